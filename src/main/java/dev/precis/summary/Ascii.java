@@ -2,8 +2,9 @@ package dev.precis.summary;
 
 /** A set of ASCII characters, for scanners that must cost one array read a character. */
 final class Ascii {
-  private static final String ALPHANUMERIC =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
+  static final String LOWER = "abcdefghijklmnopqrstuvwxyz";
+
+  private static final String ALPHANUMERIC = LOWER + "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
 
   private final boolean[] members = new boolean[128];
 
@@ -43,6 +44,17 @@ final class Ascii {
       end++;
     }
     return end;
+  }
+
+  /**
+   * Where the run of members that ends at {@code to} starts, going no further back than a limit.
+   */
+  int skipBack(String text, int to, int limit) {
+    int start = Math.max(to, limit);
+    while (start > limit && has(text.charAt(start - 1))) {
+      start--;
+    }
+    return start;
   }
 
   /** Where the next member is, looking no further than {@code limit}. */

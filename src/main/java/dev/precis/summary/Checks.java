@@ -10,9 +10,6 @@ import java.util.regex.Pattern;
 
 /** Decides whether a reply is a finished summary with content. */
 final class Checks {
-  private static final int PROBES = 20;
-  private static final int PROBE_CHARS = 40;
-
   private static final Pattern WORD =
       Pattern.compile(
           "[\\u0E00-\\u0EFF\\u2E80-\\u9FFF]{1,2}|[\\p{L}\\p{M}\\p{N}&&[^\\u0E00-\\u0EFF\\u2E80-\\u9FFF]]+");
@@ -100,22 +97,11 @@ final class Checks {
   }
 
   private static boolean echoes(String text, Prompt prompt, String shown, String previous) {
-    String flat = flat(text);
+    Echo echo = new Echo(text);
     return text.contains("<precis:")
         || text.contains("</precis:")
-        || copied(flat, flat(prompt.instructions()), 0.6)
-        || (copied(flat, flat(shown), 0.9) && !copied(flat, flat(previous), 0.5));
-  }
-
-  /** Whether this share of evenly spaced stretches of a text stands in a source word for word. */
-  private static boolean copied(String text, String source, double share) {
-    int length = Math.min(PROBE_CHARS, text.length());
-    long mayMiss = Math.round(PROBES * (1 - share));
-    for (int i = 0; i < PROBES && mayMiss >= 0; i++) {
-      int from = (int) ((long) (text.length() - length) * i / (PROBES - 1));
-      mayMiss -= source.contains(text.substring(from, from + length)) ? 0 : 1;
-    }
-    return mayMiss >= 0;
+        || echo.repeats(prompt.instructions(), 0.6)
+        || (echo.repeats(shown, 0.9) && !echo.repeats(previous, 0.5));
   }
 
   /** Whether four fifths of the text, or of its end, were already said in the same words. */
@@ -140,20 +126,6 @@ final class Checks {
         || DANGLING.matcher(Texts.tail(text, 16)).find()
         || (lastLine.startsWith("#") && !lastLine.contains(":"))
         || (!bodies.isEmpty() && bodies.get(bodies.size() - 1).isEmpty());
-  }
-
-  /** The text with each run of white space as one space. */
-  private static String flat(String text) {
-    char[] chars = text.toCharArray();
-    int length = 0;
-    boolean inSpace = false;
-    for (char c : chars) {
-      boolean space = c <= ' ';
-      chars[length] = space ? ' ' : c;
-      length += space && inSpace ? 0 : 1;
-      inSpace = space;
-    }
-    return new String(chars, 0, length);
   }
 
   private static Optional<Failure> fault(Cause cause, String detail) {

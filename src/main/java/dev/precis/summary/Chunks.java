@@ -1,6 +1,8 @@
 package dev.precis.summary;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 
@@ -12,16 +14,36 @@ final class Chunks {
    * @param finished how many passages end in it
    * @param offset how far it reaches into the passage after those
    */
-  record Chunk(String text, long tokens, int finished, int offset) {}
+  record Chunk(String text, int finished, int offset) {
+    private Chunk(List<String> pieces, int finished, int offset) {
+      this(String.join("", pieces), finished, offset);
+    }
+  }
 
-  private record Rest(Passage passage, int offset) {}
+  /** A passage from an offset on, and the tag that opens it. */
+  private record Rest(Passage passage, int offset, String open) {
+    Rest(Passage passage, int offset) {
+      this(passage, offset, Prompt.openMessage(passage, offset > 0));
+    }
+
+    /** The most that it could take, whatever it says. */
+    long ceiling() {
+      long tags = Tokens.forLength(open.length() + Prompt.CLOSE_MESSAGE.length()) + ROUNDING;
+      return tags + Tokens.forLength(passage.text().length() - offset);
+    }
+  }
+
+  private static final int ROUNDING = 2;
 
   private static final Ascii BREAK = new Ascii(" \n,");
 
   private final Deque<Rest> left = new ArrayDeque<>();
+  private long ceiling;
 
   Chunks(List<Passage> passages) {
-    passages.forEach(passage -> left.add(whole(passage)));
+    for (int i = passages.size() - 1; i >= 0; i--) {
+      putFirst(passages.get(i));
+    }
   }
 
   boolean isEmpty() {
@@ -33,49 +55,60 @@ final class Chunks {
   }
 
   void putFirst(Passage passage) {
-    left.addFirst(whole(passage));
+    push(new Rest(passage.with(Prompt.inert(passage.text())), 0));
   }
 
   /** The next chunk within this many tokens. It stays next until it is {@link #shown}. */
   Chunk peek(long tokens) {
-    StringBuilder text = new StringBuilder();
+    List<String> pieces = new ArrayList<>();
     long taken = 0;
+    long unread = ceiling;
     int finished = 0;
     for (Rest rest : left) {
-      String open = Prompt.openMessage(rest.passage(), rest.offset() > 0);
       String body = rest.passage().text();
-      long tags = Tokens.atMost(open + Prompt.CLOSE_MESSAGE) + 2;
-      long room = tokens - taken - tags;
-      Tokens.Reach reach = Tokens.reach(body, rest.offset(), room);
-      int end = reach.end();
-      boolean ends = end == body.length() && room >= 0;
-      // A message is split only if it begins in the first half of a chunk.
-      if (!ends && (taken > tokens / 2 || end == rest.offset())) {
-        return new Chunk(text.toString(), taken, finished, rest.offset());
+      int end = body.length();
+      // Once all that is left is sure to fit, none of it need be counted.
+      if (taken + unread > tokens) {
+        long tags = Tokens.atMost(rest.open() + Prompt.CLOSE_MESSAGE) + ROUNDING;
+        long room = tokens - taken - tags;
+        Tokens.Reach reach = Tokens.reach(body, rest.offset(), room);
+        boolean ends = reach.end() == end && room >= 0;
+        // A message is split only if it begins in the first half of a chunk.
+        if (!ends && (taken > tokens / 2 || reach.end() == rest.offset())) {
+          return new Chunk(pieces, finished, rest.offset());
+        }
+        end = ends ? end : atBreak(body, rest.offset(), reach.end());
+        taken += tags + reach.tokens();
+        unread -= rest.ceiling();
       }
-      end = ends ? end : atBreak(body, rest.offset(), end);
-      String piece = body.substring(rest.offset(), end);
-      text.append(open).append(piece).append(Prompt.CLOSE_MESSAGE);
-      taken += tags + reach.tokens();
-      if (!ends) {
-        return new Chunk(text.toString(), taken, finished, end);
+      Collections.addAll(
+          pieces, rest.open(), body.substring(rest.offset(), end), Prompt.CLOSE_MESSAGE);
+      if (end < body.length()) {
+        return new Chunk(pieces, finished, end);
       }
       finished++;
     }
-    return new Chunk(text.toString(), taken, finished, 0);
+    return new Chunk(pieces, finished, 0);
   }
 
   void shown(Chunk chunk) {
     for (int i = 0; i < chunk.finished(); i++) {
-      left.removeFirst();
+      pop();
     }
     if (!left.isEmpty()) {
-      left.addFirst(new Rest(left.removeFirst().passage(), chunk.offset()));
+      push(new Rest(pop().passage(), chunk.offset()));
     }
   }
 
-  private static Rest whole(Passage passage) {
-    return new Rest(passage.with(Prompt.inert(passage.text())), 0);
+  private void push(Rest rest) {
+    left.addFirst(rest);
+    ceiling += rest.ceiling();
+  }
+
+  private Rest pop() {
+    Rest rest = left.removeFirst();
+    ceiling -= rest.ceiling();
+    return rest;
   }
 
   /** Moves a cut back to the end of a line, or else of a word, if one is near. */

@@ -4,9 +4,10 @@ import static dev.precis.summary.Ascii.at;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds credentials in one pass over a text's words, by their own shape or by their label. */
+/** Finds credentials in one pass over a text, by their own shape or by their label. */
 final class Credentials {
   /** Part of a text, from one index up to another. */
   record Span(int from, int to) {}
@@ -30,13 +31,38 @@ final class Credentials {
   private static final List<String> WEBHOOKS =
       List.of("hooks.slack.com/services/", "discord.com/api/webhooks/");
 
+  private static final List<String> AWS_PREFIXES = List.of("AKIA", "ASIA");
+  private static final String PEM = "-----BEGIN";
+
+  /** Every word that leads to a credential holds one of these, or stands just before it. */
+  private static final Sieve MARKS =
+      new Sieve(
+          Stream.of(
+                  PREFIXES,
+                  DOTTED_PREFIXES,
+                  AWS_PREFIXES,
+                  List.of(PEM, "://"),
+                  LabelledSecret.labels())
+              .flatMap(List::stream)
+              .toList());
+
   private Credentials() {}
 
   /** The credentials of a text, in order and apart. */
   static List<Span> in(String text) {
     List<Span> spans = new ArrayList<>();
-    int next = 0;
-    while ((next = WORD.seek(text, next, text.length())) < text.length()) {
+    int read = 0;
+    for (int mark = MARKS.next(text, 0); mark >= 0; mark = MARKS.next(text, read)) {
+      int start = WORD.skipBack(text, mark + 1 - Sieve.WIDTH, read);
+      read = readWords(text, start, mark + 1, spans);
+    }
+    return spans;
+  }
+
+  /** Reads the words that start between two indexes, and says how far that took it. */
+  private static int readWords(String text, int start, int limit, List<Span> spans) {
+    int next = start;
+    while ((next = WORD.seek(text, next, limit)) < limit) {
       // In JSON text, the n of an escaped line break is no part of the word after it.
       boolean escape = at(text, next - 1) == '\\' && ESCAPED.has(text.charAt(next));
       int from = escape ? next + 1 : next;
@@ -47,7 +73,7 @@ final class Credentials {
       }
       next = span == null ? to : span.to();
     }
-    return spans;
+    return next;
   }
 
   static boolean mixesLettersAndDigits(String value) {
@@ -60,7 +86,7 @@ final class Credentials {
     if (after == ':' && text.startsWith("//", to + 1)) {
       return inUrl(text, to + 3);
     }
-    if (to - from == 10 && text.startsWith("-----BEGIN", from)) {
+    if (to - from == PEM.length() && text.startsWith(PEM, from)) {
       return privateKey(text, from);
     }
     if (to - from >= 16 || (after == '.' && to - from <= 4)) {
@@ -82,7 +108,7 @@ final class Credentials {
         return key ? new Span(from, at(text, end - 1) == '.' ? end - 1 : end) : null;
       }
     }
-    if (to - from == 20 && (text.startsWith("AKIA", from) || text.startsWith("ASIA", from))) {
+    if (to - from == 20 && AWS_PREFIXES.contains(text.substring(from, from + 4))) {
       return text.substring(from, to).chars().allMatch(c -> c <= 'Z') ? new Span(from, to) : null;
     }
     if (to - from >= 19) {

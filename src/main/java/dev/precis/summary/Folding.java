@@ -32,7 +32,7 @@ final class Folding {
     this.model = model;
     this.assignment = assignment;
     this.chunks = new Chunks(assignment.passages());
-    this.frame = Prompt.of(assignment, " ", new Chunk("", 0, 0, 0), Integer.MAX_VALUE).mostTokens();
+    this.frame = Prompt.of(assignment, " ", "", Integer.MAX_VALUE).mostTokens();
     this.soFar = assignment.previous();
     this.window = model.settings().contextWindow();
   }
@@ -41,7 +41,7 @@ final class Folding {
     boolean written = false;
     while (!written || !chunks.isEmpty()) {
       Chunk chunk = nextChunk();
-      Prompt prompt = Prompt.of(assignment, soFar, chunk, targetTokens());
+      Prompt prompt = Prompt.of(assignment, soFar, chunk.text(), targetTokens());
       try {
         soFar = summarize(prompt, chunk);
         chunks.shown(chunk);
@@ -54,11 +54,13 @@ final class Folding {
   }
 
   private Chunk nextChunk() throws Failure {
-    if (!fitsBesideAChunk(soFar)) {
+    long summary = tokens(soFar);
+    if (summary > roomForSummary()) {
       chunks.putFirst(new Passage(Passage.Source.EARLIER_SUMMARY, soFar));
       soFar = "";
+      summary = 0;
     }
-    long room = room() - Tokens.atMost(Prompt.inert(soFar));
+    long room = room() - summary;
     Chunk chunk = chunks.peek(Math.min(room, largestChunk));
     if (room < LEAST_CHUNK || (chunk.text().isEmpty() && !chunks.isEmpty())) {
       // A long focus is this job's own fault, and a shrunken window may be this text's.
@@ -81,8 +83,13 @@ final class Folding {
     return Math.min(model.settings().maxTokens(), window / 4);
   }
 
-  private boolean fitsBesideAChunk(String summary) {
-    return Tokens.atMost(Prompt.inert(summary)) <= Math.max(room() * 3 / 5, 0);
+  /** The most that a summary may take and still have a chunk beside it. */
+  private long roomForSummary() {
+    return Math.max(room() * 3 / 5, 0);
+  }
+
+  private static long tokens(String summary) {
+    return Tokens.atMost(Prompt.inert(summary));
   }
 
   private long targetTokens() {
@@ -128,7 +135,7 @@ final class Folding {
 
   private boolean fits(String text, boolean last) {
     return assignment.policy().tokens(text) <= assignment.mostTokens()
-        && (last || fitsBesideAChunk(text));
+        && (last || tokens(text) <= roomForSummary());
   }
 
   /** A text that must be cut anyway is cut far enough to leave the ledger its share. */
@@ -146,15 +153,13 @@ final class Folding {
   }
 
   private Reply ask(Prompt prompt) throws Failure, Overflow, InterruptedException {
-    long spare = window - prompt.mostTokens() - MARGIN / 4;
-    Reply reply = model.ask(prompt, (int) Math.min(model.settings().maxTokens(), spare));
+    Reply reply = model.ask(prompt, outputLimit(prompt));
     inputTokens += reply.inputTokens();
     outputTokens += reply.outputTokens();
     if (reply.ending() == Reply.Ending.WINDOW_FULL) {
       throw new Overflow("the reply ran into the end of the model's window", 0);
     }
     if (reply.missedSomeOf(prompt)) {
-
       throw new Overflow(
           "the server read only " + reply.tokensRead() + " tokens of a longer request",
           reply.tokensRead());
@@ -162,16 +167,25 @@ final class Folding {
     return reply;
   }
 
+  /** All of {@code max_tokens} if that much was reserved, or else what the prompt leaves of it. */
+  private int outputLimit(Prompt prompt) {
+    int most = model.settings().maxTokens();
+    return reservedForReply() == most
+        ? most
+        : (int) Math.min(most, window - prompt.mostTokens() - MARGIN / 4);
+  }
+
   private void shrink(Overflow overflow, Prompt prompt, Chunk chunk) throws Failure {
     long guess = (prompt.mostTokens() + reservedForReply()) * 2 / 3;
     long smaller = Math.max(overflow.window() > 0 ? overflow.window() : guess, LEAST_SHRUNK_WINDOW);
-    if (chunk.tokens() <= LEAST_CHUNK && smaller >= window) {
+    long sent = Tokens.atMost(chunk.text());
+    if (sent <= LEAST_CHUNK && smaller >= window) {
       throw new Failure(
           Cause.INPUT_TRUNCATED,
           overflow.getMessage()
               + ", even with the smallest chunk; set context_window to what the server allows");
     }
-    largestChunk = Math.max(chunk.tokens() / 2, LEAST_CHUNK);
+    largestChunk = Math.max(sent / 2, LEAST_CHUNK);
     window = Math.min(window, smaller);
   }
 }

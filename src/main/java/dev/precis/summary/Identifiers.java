@@ -23,6 +23,8 @@ final class Identifiers {
 
   private static final int LONGEST = 200;
   private static final int LONGEST_URL = 500;
+  private static final Ascii LOWER = new Ascii(Ascii.LOWER);
+  private static final Ascii PLAIN = new Ascii(Ascii.LOWER + " \t\r\n!$%&'()*,;<=>?[]^`{|}");
   private static final Ascii STARTS = Ascii.alphanumericAnd("_/~#.");
   private static final Ascii INNER = Ascii.alphanumericAnd("_-./@+~");
   private static final Ascii TRAILING = new Ascii(".-+~@:,;!?*\\");
@@ -32,9 +34,8 @@ final class Identifiers {
   private Identifiers() {}
 
   static void scan(String text, BiConsumer<String, Shape> found) {
-    int length = text.length();
     int next = 0;
-    while (next < length) {
+    while ((next = nextNotable(text, next)) < text.length()) {
       char c = text.charAt(next);
       if (c == '\\') {
         char escaped = at(text, next + 1);
@@ -45,6 +46,12 @@ final class Identifiers {
         next++;
       }
     }
+  }
+
+  /** Passes over words of small letters alone, which most are, without stopping at each. */
+  private static int nextNotable(String text, int from) {
+    int notable = PLAIN.skip(text, from);
+    return notable < text.length() ? LOWER.skipBack(text, notable, from) : notable;
   }
 
   /** The shape of a word that an earlier scan found. */

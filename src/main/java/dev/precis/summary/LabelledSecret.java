@@ -3,9 +3,12 @@ package dev.precis.summary;
 import static dev.precis.summary.Ascii.at;
 
 import dev.precis.summary.Credentials.Span;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the value after a word such as {@code password}, unless it is code or a placeholder. */
@@ -41,6 +44,17 @@ final class LabelledSecret {
                   + " access-key privatekey private_key accountkey subscription-key signing_key"
                   + " encryption_key master_key _auth credential credentials -signature")
               .split(" "));
+  private static final Map<String, Label> WHOLE_WORDS =
+      Map.of(
+          "authorization", Label.HEADER,
+          "proxy-authorization", Label.HEADER,
+          "cookie", Label.HEADER,
+          "set-cookie", Label.HEADER,
+          "bearer", Label.BEARER,
+          "-u", Label.LOGIN,
+          "--user", Label.LOGIN);
+  private static final List<String> IN_QUERY = List.of("sig", "key");
+  private static final String ODBC = "Pwd";
   private static final List<String> CURSORS =
       List.of("page", "next", "continuation", "sync", "cursor", "idempotency");
   private static final Set<String> CODE_WORDS =
@@ -51,6 +65,13 @@ final class LabelledSecret {
   private static final Set<String> SCHEMES = Set.of("bearer", "basic", "token", "apikey", "bot");
 
   private LabelledSecret() {}
+
+  /** What every label ends with. */
+  static List<String> labels() {
+    return Stream.of(PASSWORDS, TOKENS, WHOLE_WORDS.keySet(), IN_QUERY, List.of(ODBC))
+        .flatMap(Collection::stream)
+        .toList();
+  }
 
   /** The secret that the word between these indexes labels, if there is one. */
   static @Nullable Span after(String text, int from, int to) {
@@ -99,18 +120,14 @@ final class LabelledSecret {
 
   private static @Nullable Label label(String text, int from, int to) {
     String word = text.substring(Math.max(from, to - 40), to).toLowerCase(Locale.ROOT);
-    if (endsWithAny(word, PASSWORDS) || text.startsWith("Pwd=", from)) {
+    if (endsWithAny(word, PASSWORDS) || text.startsWith(ODBC + "=", from)) {
       return Label.PASSWORD;
     } else if (endsWithAny(word, TOKENS)) {
       return CURSORS.stream().anyMatch(word::contains) ? null : Label.TOKEN;
+    } else if (IN_QUERY.contains(word)) {
+      return "?&".indexOf(at(text, from - 1)) >= 0 ? Label.BEARER : null;
     }
-    return switch (word) {
-      case "authorization", "proxy-authorization", "cookie", "set-cookie" -> Label.HEADER;
-      case "bearer" -> Label.BEARER;
-      case "-u", "--user" -> Label.LOGIN;
-      case "sig", "key" -> "?&".indexOf(at(text, from - 1)) >= 0 ? Label.BEARER : null;
-      default -> null;
-    };
+    return WHOLE_WORDS.get(word);
   }
 
   private static boolean endsWithAny(String word, List<String> endings) {

@@ -4,7 +4,6 @@ import dev.precis.message.Weight;
 import dev.precis.session.Policy;
 import dev.precis.summary.Identifiers.Shape;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -35,11 +34,9 @@ final class Ledger {
       this.marker = marker;
       this.share = share;
     }
-  }
 
-  private record Queue(Origin origin, Shape shape) {
-    int share() {
-      return origin.share
+    int share(Shape shape) {
+      return share
           * switch (shape) {
             case PATH -> 28;
             case CODE -> 16;
@@ -58,12 +55,14 @@ final class Ledger {
   private static final class Candidate {
     final String word;
     final Shape shape;
+    final int arrival;
     Origin origin = Origin.CARRIED;
     int lastPassage = -1;
     double score;
     double turn;
 
-    Candidate(String word, Shape shape) {
+    Candidate(String word, Shape shape, int arrival) {
+      this.arrival = arrival;
       this.word = word;
       this.shape = shape;
     }
@@ -171,7 +170,7 @@ final class Ledger {
   private Candidate candidate(String word, Shape shape) {
     Candidate candidate = byWord.get(word);
     if (candidate == null) {
-      candidate = new Candidate(word, shape);
+      candidate = new Candidate(word, shape, ranked.size());
       byWord.put(word, candidate);
       ranked.add(candidate);
     }
@@ -179,13 +178,30 @@ final class Ledger {
   }
 
   private void rank() {
-    ranked.sort((a, b) -> Double.compare(b.score, a.score));
-    Map<Queue, Double> turns = new HashMap<>();
+    Map<Origin, Map<Shape, List<Candidate>>> queues = new EnumMap<>(Origin.class);
     for (Candidate candidate : ranked) {
-      Queue queue = new Queue(candidate.origin, candidate.shape);
-      candidate.turn =
-          turns.merge(queue, (candidate.word.length() + 1.0) / queue.share(), Double::sum);
+      queues
+          .computeIfAbsent(candidate.origin, first -> new EnumMap<>(Shape.class))
+          .computeIfAbsent(candidate.shape, first -> new ArrayList<>())
+          .add(candidate);
     }
-    ranked.sort(Comparator.comparingDouble(candidate -> candidate.turn));
+    // Queue after queue, so that the last sort has only to merge them.
+    ranked.clear();
+    queues.values().forEach(byShape -> byShape.values().forEach(this::giveTurns));
+    ranked.sort((a, b) -> a.turn != b.turn ? Double.compare(a.turn, b.turn) : bestFirst(a, b));
+  }
+
+  private void giveTurns(List<Candidate> queue) {
+    queue.sort(Ledger::bestFirst);
+    double turn = 0;
+    for (Candidate candidate : queue) {
+      turn += (candidate.word.length() + 1.0) / candidate.origin.share(candidate.shape);
+      candidate.turn = turn;
+    }
+    ranked.addAll(queue);
+  }
+
+  private static int bestFirst(Candidate a, Candidate b) {
+    return a.score != b.score ? Double.compare(b.score, a.score) : a.arrival - b.arrival;
   }
 }

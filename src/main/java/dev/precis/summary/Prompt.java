@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Objects;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -15,9 +14,8 @@ import java.util.regex.Pattern;
  *
  * @param instructions the system message, which holds nothing from the conversation
  * @param material the user message
- * @param mostTokens what {@link Tokens#atMost} gives for the two
  */
-record Prompt(String instructions, String material, long mostTokens) {
+record Prompt(String instructions, String material) {
   static final String CLOSE_MESSAGE = "\n</precis:message>\n";
 
   private static final String BUILT_IN = resource("built-in.txt");
@@ -30,6 +28,11 @@ record Prompt(String instructions, String material, long mostTokens) {
 
   private static final Pattern INSTRUCTION_TOKEN =
       Pattern.compile("\\[(?=/?(?:INST|SYSTEM_PROMPT)])");
+
+  /** The ASCII characters that can come second in either of those patterns. */
+  private static final Ascii SECOND = new Ascii(" \t\n\u000B\f\r/|<pPsSeEI");
+
+  private static final Ascii SAFE_IN_TAG = Ascii.alphanumericAnd("_.:/-");
   private static final Pattern UNSAFE_IN_TAG = Pattern.compile("[^\\p{L}\\p{N}_.:/-]");
 
   /** NUL ends a string in some servers, and half a surrogate pair is not UTF-8. */
@@ -40,32 +43,33 @@ record Prompt(String instructions, String material, long mostTokens) {
    *
    * @param soFar the summary of all that came before the chunk; empty if nothing did
    */
-  static Prompt of(Assignment assignment, String soFar, Chunks.Chunk chunk, long targetTokens) {
+  static Prompt of(Assignment assignment, String soFar, String chunk, long targetTokens) {
     String custom = assignment.policy().prompt();
-    StringBuilder material = new StringBuilder(chunk.text().length() + soFar.length() + 512);
-    if (!soFar.isEmpty()) {
-      material.append("<precis:summary>\n").append(inert(soFar)).append("\n</precis:summary>\n");
-    }
+    String summary =
+        soFar.isEmpty() ? "" : "<precis:summary>\n" + inert(soFar) + "\n</precis:summary>\n";
     // The size makes two cuts of one session differ early, so that a server which leaves a cached
     // prefix out of its usage does not seem to have dropped text.
-    material.append("<precis:conversation size=\"").append(chunk.text().length()).append("\">\n");
-    int chunkAt = material.length();
-    material.append("</precis:conversation>\n");
-    if (!assignment.focus().isEmpty()) {
-      material.append("Give most room to this subject:\n<precis:focus>\n");
-      material.append(inert(assignment.focus())).append("\n</precis:focus>\n");
-    }
-    material.append("Write the summary now, in at most ");
-    material.append(Math.max(targetTokens / 2, 10)).append(" words.");
-    String instructions = (custom == null ? BUILT_IN : custom.strip()) + "\n\n" + FRAME;
-    long tokens = Tokens.atMost(instructions) + Tokens.atMost(material.toString()) + chunk.tokens();
-    return new Prompt(instructions, material.insert(chunkAt, chunk.text()).toString(), tokens);
+    String open = "<precis:conversation size=\"" + chunk.length() + "\">\n";
+    String focus =
+        assignment.focus().isEmpty()
+            ? ""
+            : "Give most room to this subject:\n<precis:focus>\n"
+                + inert(assignment.focus())
+                + "\n</precis:focus>\n";
+    String ask = "Write the summary now, in at most " + Math.max(targetTokens / 2, 10) + " words.";
+    return new Prompt(
+        (custom == null ? BUILT_IN : custom.strip()) + "\n\n" + FRAME,
+        summary + open + chunk + "</precis:conversation>\n" + focus + ask);
   }
 
   /** The same request, with what was wrong with the reply to it. */
   Prompt repairing(String fault) {
-    String note = "\nYour last reply was not used: " + fault + ". Write it again.";
-    return new Prompt(instructions, material + note, mostTokens + Tokens.atMost(note));
+    return new Prompt(
+        instructions, material + "\nYour last reply was not used: " + fault + ". Write it again.");
+  }
+
+  long mostTokens() {
+    return Tokens.atMost(instructions) + Tokens.atMost(material);
   }
 
   static String openMessage(Passage passage, boolean continued) {
@@ -91,17 +95,21 @@ record Prompt(String instructions, String material, long mostTokens) {
 
   /** Looking for the first character is many times quicker than trying the pattern at each. */
   private static String escaped(String text, char first, Pattern pattern, String escape) {
-    Matcher found = pattern.matcher(text);
     for (int at = text.indexOf(first); at >= 0; at = text.indexOf(first, at + 1)) {
-      if (found.region(at, text.length()).lookingAt()) {
-        return found.replaceAll(escape);
+      char second = Ascii.at(text, at + 1);
+      if ((SECOND.has(second) || second == '｜')
+          && pattern.matcher(text).region(at, text.length()).lookingAt()) {
+        return pattern.matcher(text).replaceAll(escape);
       }
     }
     return text;
   }
 
   private static String attribute(String name, String value) {
-    String safe = UNSAFE_IN_TAG.matcher(Texts.head(value, 64)).replaceAll("_");
+    String safe = Texts.head(value, 64);
+    if (SAFE_IN_TAG.skip(safe, 0) < safe.length()) {
+      safe = UNSAFE_IN_TAG.matcher(safe).replaceAll("_");
+    }
     return safe.isEmpty() ? "" : " " + name + "=\"" + safe + "\"";
   }
 

@@ -12,6 +12,8 @@ import static dev.precis.summary.Ascii.isUpper;
 final class Tokens {
   private static final Ascii CONSONANT = new Ascii("bcdfghjklmnpqrstvwxz");
 
+  private static final int DEAREST_CENTITOKENS = 250;
+
   /** Words seldom have three consonants in a row; random letters mostly do. */
   private static final int CLUSTER_CENTITOKENS = 74;
 
@@ -30,6 +32,11 @@ final class Tokens {
 
   /** Where a stretch of text ends, and the most that it takes. */
   record Reach(int end, long tokens) {}
+
+  /** The most that {@link #atMost} gives for any text of this length. */
+  static long forLength(long length) {
+    return (length * DEAREST_CENTITOKENS + 99) / 100;
+  }
 
   static long atMost(String text) {
     return reach(text, 0, Long.MAX_VALUE / 100).tokens();
@@ -95,6 +102,6 @@ final class Tokens {
     } else if (c < 0x0800 || (c >= 0x3000 && c < 0x3100)) {
       return 130;
     }
-    return (c >= 0x4E00 && c < 0xA000) || (c >= 0xAC00 && c < 0xE000) ? 200 : 250;
+    return (c >= 0x4E00 && c < 0xA000) || (c >= 0xAC00 && c < 0xE000) ? 200 : DEAREST_CENTITOKENS;
   }
 }
