@@ -103,6 +103,17 @@ final class Draft implements Rows {
     }
   }
 
+  /** Notes an event's id; false if it repeats a recent one. */
+  boolean remember(String eventId, RecentIds recent) {
+    long id = Digest.brief(eventId);
+    if (recent.has(id)) {
+      return false;
+    }
+    ids++;
+    emit(new Effect.Remember(id));
+    return true;
+  }
+
   void tell(Notice notice) {
     emit(new Effect.Tell(notice));
   }
@@ -167,11 +178,6 @@ final class Draft implements Rows {
       job = stored.job();
     }
     return job;
-  }
-
-  @Override
-  public byte[] recentIds(int bucket) {
-    return stored.recentIds(bucket);
   }
 
   @Override

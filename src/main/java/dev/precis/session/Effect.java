@@ -11,9 +11,8 @@ public sealed interface Effect {
   /** Store the message's row, and publish the message. */
   record Accept(Entry entry) implements Effect {}
 
-  /** Store a bucket of recent event ids. */
-  @SuppressWarnings("ArrayRecordComponent") // opaque bytes, never compared
-  record Remember(int bucket, byte[] ids) implements Effect {}
+  /** Add the {@link Digest#brief} of an event's id to the session's {@link RecentIds}. */
+  record Remember(long id) implements Effect {}
 
   /**
    * Store the job in place of any earlier one, and launch it unless it is {@link Job#waiting}.

@@ -13,9 +13,10 @@ public final class LocalSession implements Rows {
   private final String id;
   private SessionMachine machine;
   private final Map<Long, Entry> entries = new HashMap<>();
-  private final Map<Integer, byte[]> recentIds = new HashMap<>();
+
   private final List<Checkpoint> checkpoints = new ArrayList<>();
   private final Map<Integer, byte[]> staged = new HashMap<>();
+  private RecentIds recentIds = new RecentIds();
   private Header header;
   private @Nullable Job job;
 
@@ -27,7 +28,7 @@ public final class LocalSession implements Rows {
 
   /** Applies an input at a time in epoch milliseconds, and gives what came of it. */
   public List<Effect> apply(Input input, long now) {
-    Step step = machine.apply(id, header, this, input, now);
+    Step step = machine.apply(id, header, recentIds, this, input, now);
     header = step.header();
     step.effects().forEach(this::store);
     return step.effects();
@@ -42,7 +43,7 @@ public final class LocalSession implements Rows {
   public LocalSession copy(Rules rules) {
     LocalSession copy = new LocalSession(id, header.incarnation(), rules);
     copy.entries.putAll(entries);
-    copy.recentIds.putAll(recentIds);
+    copy.recentIds = recentIds.copy();
     copy.checkpoints.addAll(checkpoints);
     copy.staged.putAll(staged);
     copy.header = header;
@@ -77,7 +78,7 @@ public final class LocalSession implements Rows {
     if (effect instanceof Effect.Accept accept) {
       entries.put(accept.entry().seq(), accept.entry());
     } else if (effect instanceof Effect.Remember remember) {
-      recentIds.put(remember.bucket(), remember.ids());
+      recentIds.add(remember.id());
     } else if (effect instanceof Effect.Schedule schedule) {
       job = schedule.job();
     } else if (effect instanceof Effect.Land land) {
@@ -92,7 +93,7 @@ public final class LocalSession implements Rows {
       checkpoints.addAll(inherit.chain());
     } else if (effect instanceof Effect.Erase) {
       entries.clear();
-      recentIds.clear();
+      recentIds = new RecentIds();
       checkpoints.clear();
       job = null;
       header = Header.first(Digest.of(header.incarnation()).substring(0, 16));
@@ -112,11 +113,6 @@ public final class LocalSession implements Rows {
   @Override
   public Job job() {
     return Objects.requireNonNull(job);
-  }
-
-  @Override
-  public byte[] recentIds(int bucket) {
-    return recentIds.getOrDefault(bucket, new byte[0]);
   }
 
   @Override

@@ -1,41 +1,49 @@
 package dev.precis.session;
 
-import java.nio.ByteBuffer;
-import java.util.Optional;
+import java.util.Arrays;
 
 /**
- * The window of a session's last event ids.
- *
- * <p>It is spread over buckets by hash, so that one id costs one small read and write, not the
- * whole window's. A bucket lists each id's hash with its count, and sheds old ones whenever it is
- * written.
+ * The window of a session's last event ids, each as its {@link Digest#brief}. The machine only
+ * reads it; whoever runs the machine adds each {@link Effect.Remember}. It is for one thread.
  */
 public final class RecentIds {
-  public static final int BUCKETS = 64;
-  static final int WINDOW = 1_024;
+  public static final int WINDOW = 1_024;
 
-  private static final int SLOT = Long.BYTES * 2;
+  private long[] ring = new long[0];
+  private long added;
 
-  private RecentIds() {}
+  /** Adds an id. In a full window it takes the place of the oldest. */
+  public void add(long id) {
+    if (added == ring.length && added < WINDOW) {
+      ring = Arrays.copyOf(ring, Math.max(16, ring.length * 2));
+    }
+    ring[(int) (added++ % WINDOW)] = id;
+  }
 
-  /** The bucket with this id added after {@code seen} others, or nothing if it is a repeat. */
-  static Optional<Effect.Remember> add(String id, long seen, Rows rows) {
-    long hash = Digest.brief(id);
-    int bucket = Math.floorMod(hash, BUCKETS);
-    ByteBuffer old = ByteBuffer.wrap(rows.recentIds(bucket));
-    ByteBuffer slots = ByteBuffer.allocate(old.remaining() + SLOT);
-    while (old.hasRemaining()) {
-      long otherHash = old.getLong();
-      long otherCount = old.getLong();
-      if (seen - otherCount <= WINDOW) {
-        if (otherHash == hash) {
-          return Optional.empty();
-        }
-        slots.putLong(otherHash).putLong(otherCount);
+  /** The latest ids, oldest first. */
+  public long[] last(int count) {
+    long[] ids = new long[count];
+    Arrays.setAll(ids, i -> ring[(int) ((added - count + i) % WINDOW)]);
+    return ids;
+  }
+
+  public int size() {
+    return (int) Math.min(added, WINDOW);
+  }
+
+  boolean has(long id) {
+    for (int i = size() - 1; i >= 0; i--) {
+      if (ring[i] == id) {
+        return true;
       }
     }
-    byte[] bytes = new byte[slots.putLong(hash).putLong(seen).flip().remaining()];
-    slots.get(bytes);
-    return Optional.of(new Effect.Remember(bucket, bytes));
+    return false;
+  }
+
+  RecentIds copy() {
+    RecentIds copy = new RecentIds();
+    copy.ring = ring.clone();
+    copy.added = added;
+    return copy;
   }
 }

@@ -74,11 +74,12 @@ final class Revival {
   /** A producer that sends its last events again after the break does not double them. */
   private void rememberIds() {
     List<Entry> entries = image.entries();
+    RecentIds recent = new RecentIds();
     for (Entry entry :
         entries.subList(Math.max(0, entries.size() - RecentIds.WINDOW), entries.size())) {
       String id = entry.origin().eventId();
-      if (id != null) {
-        RecentIds.add(id, draft.ids++, rows).ifPresent(this::emit);
+      if (id != null && draft.remember(id, recent)) {
+        recent.add(Digest.brief(id));
       }
     }
   }

@@ -14,9 +14,6 @@ public interface Rows {
   /** The pending job, which the header names. */
   Job job();
 
-  /** One bucket of the window of recent event ids; empty if nothing was put there. */
-  byte[] recentIds(int bucket);
-
   /** A row of a restore that waits for its last part; empty if there is none. */
   byte[] staged(int row);
 

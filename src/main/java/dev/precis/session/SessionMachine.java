@@ -2,7 +2,6 @@ package dev.precis.session;
 
 import dev.precis.message.BadInputException;
 import java.util.List;
-import java.util.Optional;
 
 /** The rules of a session as a pure function. It holds no state, and any thread may use it. */
 public final class SessionMachine {
@@ -16,7 +15,8 @@ public final class SessionMachine {
    * Applies one input at a time given in epoch milliseconds. Bad input gives an {@link
    * Effect.Refuse} and the old header; a repeat, or a result for a job that is gone, no effects.
    */
-  public Step apply(String sessionId, Header header, Rows rows, Input input, long now) {
+  public Step apply(
+      String sessionId, Header header, RecentIds recent, Rows rows, Input input, long now) {
     if (input instanceof Input.Arrived arrived && arrived.event() instanceof Event.Restore part) {
       return new Staging(sessionId, header, rows, rules, now).take(part);
     }
@@ -30,7 +30,10 @@ public final class SessionMachine {
         Staging.abandon(rows).forEach(draft::emit);
       }
       try {
-        arrive(draft, compaction, arrived.event(), arrived.origin());
+        String eventId = arrived.origin().eventId();
+        if (eventId == null || draft.remember(eventId, recent)) {
+          arrive(draft, compaction, arrived.event(), arrived.origin());
+        }
       } catch (BadInputException refusal) {
         return new Step(header, List.of(new Effect.Refuse(String.valueOf(refusal.getMessage()))));
       }
@@ -64,14 +67,7 @@ public final class SessionMachine {
   }
 
   private void arrive(Draft draft, Compaction compaction, Event event, Origin origin) {
-    if (origin.eventId() != null) {
-      Optional<Effect.Remember> remembered = RecentIds.add(origin.eventId(), draft.ids, draft);
-      if (remembered.isEmpty()) {
-        return;
-      }
-      draft.ids++;
-      draft.emit(remembered.get());
-    }
+
     draft.events++;
     if (event instanceof Event.Compact request) {
       compaction.request(request, origin.eventId());

@@ -19,7 +19,7 @@ final class Packed {
 
   /** Builds one value. */
   static final class Writer {
-    private ByteBuffer buffer = ByteBuffer.allocate(128).put(VERSION);
+    private ByteBuffer buffer = ByteBuffer.allocate(224).put(VERSION);
 
     Writer number(long value) {
       ByteBuffer out = room(10);
@@ -40,11 +40,11 @@ final class Packed {
     }
 
     Writer text(@Nullable String value) {
-      if (value == null) {
-        return number(-1);
-      }
-      byte[] bytes = value.getBytes(UTF_8);
-      number(bytes.length).room(bytes.length).put(bytes);
+      return value == null ? number(-1) : bytes(value.getBytes(UTF_8));
+    }
+
+    Writer bytes(byte[] value) {
+      number(value.length).room(value.length).put(value);
       return this;
     }
 
@@ -57,6 +57,12 @@ final class Packed {
       byte[] all = Arrays.copyOf(buffer.array(), buffer.position() + rest.length);
       System.arraycopy(rest, 0, all, buffer.position(), rest.length);
       return all;
+    }
+
+    byte[] end(long[] rest) {
+      ByteBuffer bytes = ByteBuffer.allocate(rest.length * Long.BYTES);
+      bytes.asLongBuffer().put(rest);
+      return end(bytes.array());
     }
 
     private ByteBuffer room(int bytes) {
@@ -114,6 +120,24 @@ final class Packed {
 
     String text() {
       return Objects.requireNonNull(optionalText());
+    }
+
+    byte[] bytes() {
+      byte[] bytes = new byte[count()];
+      buffer.get(bytes);
+      return bytes;
+    }
+
+    Reader skipBytes() {
+      int length = count();
+      buffer.position(buffer.position() + length);
+      return this;
+    }
+
+    long[] restAsLongs() {
+      long[] longs = new long[buffer.remaining() / Long.BYTES];
+      buffer.asLongBuffer().get(longs);
+      return longs;
     }
 
     byte[] rest() {

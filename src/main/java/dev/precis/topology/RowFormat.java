@@ -30,6 +30,27 @@ final class RowFormat {
 
   private RowFormat() {}
 
+  /** A packed header, and the recent ids that are in no full block yet. */
+  @SuppressWarnings("ArrayRecordComponent") // opaque bytes, never compared
+  record HeaderRow(byte[] header, long[] ids) {}
+
+  static byte[] write(HeaderRow row) {
+    return new Packed.Writer().bytes(row.header()).end(row.ids());
+  }
+
+  static HeaderRow headerRow(byte[] row) {
+    Packed.Reader in = new Packed.Reader(row);
+    return new HeaderRow(in.bytes(), in.restAsLongs());
+  }
+
+  static byte[] write(long[] ids) {
+    return new Packed.Writer().end(ids);
+  }
+
+  static long[] ids(byte[] row) {
+    return new Packed.Reader(row).restAsLongs();
+  }
+
   static byte[] write(Header header) {
     Packed.Writer out = new Packed.Writer().text(header.incarnation()).text(header.profile());
     out.number(header.events()).number(header.ids()).number(header.lastSeq());
@@ -86,10 +107,11 @@ final class RowFormat {
     return new Calls(open, in.number());
   }
 
-  static byte[] write(Entry entry) {
+  /** A message's row, with the packed header that it carries for its {@link Trail}, if any. */
+  static byte[] write(Entry entry, byte[] header) {
     Origin origin = entry.origin();
     Entry.Outline outline = entry.outline();
-    Packed.Writer out = new Packed.Writer();
+    Packed.Writer out = new Packed.Writer().bytes(header);
     out.number(origin.partition()).number(origin.offset()).text(origin.eventId());
     out.flag(entry.pinned()).text(entry.checkpointId());
     out.weight(outline.weight()).weight(outline.signed());
@@ -101,9 +123,21 @@ final class RowFormat {
     return out.end(message.json().bytes());
   }
 
+  static byte[] headerIn(byte[] messageRow) {
+    return new Packed.Reader(messageRow).bytes();
+  }
+
+  static Origin originIn(byte[] messageRow) {
+    return origin(new Packed.Reader(messageRow).skipBytes());
+  }
+
+  private static Origin origin(Packed.Reader in) {
+    return new Origin(in.count(), in.number(), in.optionalText());
+  }
+
   static Entry entry(long seq, byte[] row) {
-    Packed.Reader in = new Packed.Reader(row);
-    Origin origin = new Origin(in.count(), in.number(), in.optionalText());
+    Packed.Reader in = new Packed.Reader(row).skipBytes();
+    Origin origin = origin(in);
     boolean pinned = in.flag();
     String checkpointId = in.optionalText();
     Entry.Outline outline =

@@ -52,6 +52,7 @@ final class SessionTopology {
             workers,
             mailbox,
             new Positions(layout.partitions()),
+            new Trails(Runtime.getRuntime().maxMemory() / 8),
             workers.metrics());
   }
 

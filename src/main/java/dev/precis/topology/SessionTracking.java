@@ -25,6 +25,7 @@ final class SessionTracking implements Ticking.Stage<Signal> {
   private final long flushMillis;
   private final Metrics metrics;
   private final TaskStores stores;
+  private final Trails.OfTask trails;
   private final Reminders flushes;
   private final Positions.Partition position;
 
@@ -37,6 +38,7 @@ final class SessionTracking implements Ticking.Stage<Signal> {
     this.metrics = shared.metrics();
     this.position = shared.positions().of(context.taskId().partition());
     this.stores = TaskStores.of(context);
+    this.trails = shared.trails().over(stores.sessions());
     this.flushes = new Reminders(shared.mailbox(), context.taskId().partition());
     Key.FLUSH.scan(
         stores.agenda(),
@@ -73,11 +75,12 @@ final class SessionTracking implements Ticking.Stage<Signal> {
   @Override
   public void close() {
     position.restart();
+    trails.forgetAll();
   }
 
   private void apply(String id, Signal.Command command, long now, List<Emission> emissions) {
-    StoredRows rows = stores.rowsOf(id);
-    Header header = rows.header();
+    Trail trail = trails.of(id);
+    Header header = trail.header();
     if (header == null) {
       // Only an event can begin a session, so no other input's incarnation is ever seen.
       header =
@@ -88,7 +91,7 @@ final class SessionTracking implements Ticking.Stage<Signal> {
     }
     Step step;
     try {
-      step = machine.apply(id, header, rows, command.input(), now);
+      step = machine.apply(id, header, trail.ids(), stores.rowsOf(id), command.input(), now);
       outputs.add(id, step, command.record(), now, emissions);
     } catch (KafkaException storeFailure) {
       throw storeFailure;
@@ -106,15 +109,19 @@ final class SessionTracking implements Ticking.Stage<Signal> {
       }
       return;
     }
-    stores.write(id, header, step, now + flushMillis);
+    if (trail.extend(header, step.header(), step.effects(), stores.sessions())) {
+      trails.reweigh(id, trail);
+    }
+    stores.write(id, step, now + flushMillis);
     for (Effect effect : step.effects()) {
       metrics.count(effect);
       if (effect instanceof Effect.FlushLater) {
         flushes.set(id, now + flushMillis, ResultFormat.flush());
-      } else if (effect instanceof Effect.ArchiveCurrent
-          || effect instanceof Effect.Unstage
-          || effect instanceof Effect.Erase) {
+      } else if (effect instanceof Effect.ArchiveCurrent || effect instanceof Effect.Unstage) {
         flushes.cancel(id);
+      } else if (effect instanceof Effect.Erase) {
+        flushes.cancel(id);
+        trails.forget(id);
       } else if (effect instanceof Effect.Tell tell
           && tell.notice() instanceof Notice.Outcome outcome) {
         position.told(outcome);

@@ -14,7 +14,6 @@ import java.util.function.BiPredicate;
 import java.util.function.Supplier;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KafkaStreams;
-import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StoreQueryParameters;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
 import org.apache.kafka.streams.state.KeyValueIterator;
@@ -80,13 +79,14 @@ public final class Sessions {
   public void visit(int partition, String afterId, BiPredicate<String, Header> visit) {
     available(
         () -> {
+          ReadOnlyKeyValueStore<Bytes, byte[]> store = store(TaskStores.SESSIONS, partition);
           try (KeyValueIterator<Bytes, byte[]> rows =
-              store(TaskStores.SESSIONS, partition)
-                  .range(Key.HEADER.of(afterId + "\0"), Key.HEADER.end())) {
+              store.range(Key.HEADER.of(afterId + "\0"), Key.HEADER.end())) {
             boolean more = true;
             while (more && rows.hasNext()) {
-              KeyValue<Bytes, byte[]> row = rows.next();
-              more = visit.test(Key.sessionOf(row.key), RowFormat.header(row.value));
+              String id = Key.sessionOf(rows.next().key);
+              Header header = Trail.headerOf(id, store);
+              more = header == null || visit.test(id, header);
             }
             return more;
           }

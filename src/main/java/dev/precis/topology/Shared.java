@@ -12,4 +12,5 @@ record Shared(
     Workers workers,
     Mailbox mailbox,
     Positions positions,
+    Trails trails,
     Metrics metrics) {}

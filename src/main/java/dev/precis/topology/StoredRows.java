@@ -18,8 +18,7 @@ record StoredRows(
     implements Rows {
 
   @Nullable Header header() {
-    byte[] row = sessions.get(Key.HEADER.of(sessionId));
-    return row == null ? null : RowFormat.header(row);
+    return Trail.headerOf(sessionId, sessions);
   }
 
   @Override
@@ -39,18 +38,9 @@ record StoredRows(
   }
 
   @Override
-  public byte[] recentIds(int bucket) {
-    return opaque(Key.RECENT_IDS.of(sessionId, bucket));
-  }
-
-  @Override
   public byte[] staged(int row) {
-    return opaque(Key.STAGED.of(sessionId, row));
-  }
-
-  private byte[] opaque(Bytes key) {
-    byte[] row = sessions.get(key);
-    return row == null ? new byte[0] : new Packed.Reader(row).rest();
+    byte[] value = sessions.get(Key.STAGED.of(sessionId, row));
+    return value == null ? new byte[0] : new Packed.Reader(value).rest();
   }
 
   private static byte[] present(byte @Nullable [] row, String what) {

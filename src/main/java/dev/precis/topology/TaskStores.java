@@ -3,7 +3,6 @@ package dev.precis.topology;
 import dev.precis.session.Checkpoint;
 import dev.precis.session.Effect;
 import dev.precis.session.Header;
-import dev.precis.session.RecentIds;
 import dev.precis.session.Step;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.processor.api.ProcessingContext;
@@ -25,15 +24,13 @@ record TaskStores(KeyValueStore<Bytes, byte[]> sessions, KeyValueStore<Bytes, by
     return new StoredRows(sessionId, sessions, agenda);
   }
 
-  /** Writes a step's header and rows. A flush that it asks for is due at {@code flushAt}. */
-  void write(String id, Header before, Step step, long flushAt) {
+  /**
+   * Writes what a step changes beside its {@link Trail}. A flush that it asks for is due at {@code
+   * flushAt}.
+   */
+  void write(String id, Step step, long flushAt) {
     for (Effect effect : step.effects()) {
-      if (effect instanceof Effect.Accept accept) {
-        sessions.put(Key.MESSAGE.of(id, accept.entry().seq()), RowFormat.write(accept.entry()));
-      } else if (effect instanceof Effect.Remember remember) {
-        sessions.put(
-            Key.RECENT_IDS.of(id, remember.bucket()), new Packed.Writer().end(remember.ids()));
-      } else if (effect instanceof Effect.Schedule schedule) {
+      if (effect instanceof Effect.Schedule schedule) {
         agenda.put(Key.JOB.of(id), RowFormat.write(schedule.job()));
       } else if (effect instanceof Effect.Land land) {
         put(id, land.checkpoint());
@@ -54,11 +51,7 @@ record TaskStores(KeyValueStore<Bytes, byte[]> sessions, KeyValueStore<Bytes, by
         inherit.chain().forEach(checkpoint -> put(id, checkpoint));
       } else if (effect instanceof Effect.Erase erase) {
         erase(id, step.header(), erase);
-        return;
       }
-    }
-    if (!step.header().equals(before)) {
-      sessions.put(Key.HEADER.of(id), RowFormat.write(step.header()));
     }
   }
 
@@ -71,10 +64,7 @@ record TaskStores(KeyValueStore<Bytes, byte[]> sessions, KeyValueStore<Bytes, by
     for (int number = 1; number <= header.head().number(); number++) {
       remove(sessions, Key.CHECKPOINT.of(id, number));
     }
-    for (int bucket = 0; header.ids() > 0 && bucket < RecentIds.BUCKETS; bucket++) {
-      remove(sessions, Key.RECENT_IDS.of(id, bucket));
-    }
-    remove(sessions, Key.HEADER.of(id));
+    Trail.erase(id, header.ids(), sessions);
     remove(agenda, Key.JOB.of(id));
     remove(agenda, Key.FLUSH.of(id));
   }

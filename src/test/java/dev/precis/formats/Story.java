@@ -72,6 +72,10 @@ final class Story {
     stack.send("erased", List.of(user("Forget this."))).send("erased", next(new Event.Delete()));
     stack.send("restoring", new Envelope(RESTORE.get(0)));
     stack.send(null, "held".getBytes(UTF_8), "not an event".getBytes(UTF_8));
+    // Enough ids to fill a block.
+    for (int i = 0; i < 130; i++) {
+      stack.send("parked", next(new Event.TurnEnd()));
+    }
     stack.send("parked", List.of(user("First."))).awaitApplied();
     for (String id : List.of("tents", "waiting", "unanswered", "parked")) {
       eventually(() -> assertThat(stack.header(id).unflushed()).isFalse());
