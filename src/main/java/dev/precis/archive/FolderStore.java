@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.precis.session.Digest;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -57,21 +58,12 @@ final class FolderStore implements ObjectStore {
 
   @Override
   public void put(String key, byte[] bytes) throws IOException {
-    Path target = resolve(key);
-    makeFolder(drafts);
-    Path draft = drafts.resolve(UUID.randomUUID().toString());
-    try {
-      try (FileChannel file = FileChannel.open(draft, CREATE_NEW, WRITE)) {
-        for (int at = 0; at < bytes.length; ) {
-          at += file.write(ByteBuffer.wrap(bytes, at, Math.min(WRITE_BYTES, bytes.length - at)));
-        }
-        file.force(true);
-      }
-      rename(draft, target);
-    } catch (IOException e) {
-      Files.deleteIfExists(draft);
-      throw e;
-    }
+    write(key, bytes, null);
+  }
+
+  @Override
+  public void putUnless(String key, byte[] bytes, Keeper keeper) throws IOException {
+    write(key, bytes, keeper);
   }
 
   @Override
@@ -95,7 +87,7 @@ final class FolderStore implements ObjectStore {
 
   @Override
   public List<String> folders(String prefix) throws IOException {
-    return (listsRootOnce ? listedNames(prefix) : names(prefix))
+    return (listsRootOnce ? listedNames(prefix) : names(root, prefix))
         .stream().filter(name -> Files.isDirectory(root.resolve(name))).toList();
   }
 
@@ -127,8 +119,49 @@ final class FolderStore implements ObjectStore {
   @Override
   public void close() {}
 
-  private List<String> names(String prefix) throws IOException {
-    try (Stream<Path> entries = Files.list(root)) {
+  private void write(String key, byte[] bytes, @Nullable Keeper keeper) throws IOException {
+    Path target = resolve(key);
+    makeFolder(drafts);
+    String family = Digest.of(key);
+    Path draft = drafts.resolve(family + "-" + UUID.randomUUID());
+    try {
+      try (FileChannel file = FileChannel.open(draft, CREATE_NEW, WRITE)) {
+        for (int at = 0; at < bytes.length; ) {
+          at += file.write(ByteBuffer.wrap(bytes, at, Math.min(WRITE_BYTES, bytes.length - at)));
+        }
+        file.force(true);
+      }
+      if (keeper != null) {
+        removeRivals(draft, family);
+        try (InputStream present = open(key).orElse(null)) {
+          if (present != null && keeper.keeps(present)) {
+            Files.delete(draft);
+            return;
+          }
+        }
+      }
+      rename(draft, target);
+    } catch (IOException e) {
+      Files.deleteIfExists(draft);
+      throw e;
+    }
+  }
+
+  /**
+   * A rename cannot be made conditional, but it fails once its source has gone. Each writer has its
+   * draft in place before it does this and looks at the file, so of two that overlap, one either
+   * sees the other's file or loses its own draft.
+   */
+  private void removeRivals(Path draft, String family) throws IOException {
+    for (String name : names(drafts, family)) {
+      if (!drafts.resolve(name).equals(draft)) {
+        Files.deleteIfExists(drafts.resolve(name));
+      }
+    }
+  }
+
+  private static List<String> names(Path folder, String prefix) throws IOException {
+    try (Stream<Path> entries = Files.list(folder)) {
       return entries
           .map(entry -> String.valueOf(entry.getFileName()))
           .filter(name -> name.startsWith(prefix))
@@ -141,7 +174,7 @@ final class FolderStore implements ObjectStore {
 
   private synchronized List<String> listedNames(String prefix) throws IOException {
     if (rootListing == null) {
-      rootListing = new TreeSet<>(names(""));
+      rootListing = new TreeSet<>(names(root, ""));
     }
     return List.copyOf(rootListing.subSet(prefix, prefix + Character.MAX_VALUE));
   }

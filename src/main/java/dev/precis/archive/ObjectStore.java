@@ -28,6 +28,17 @@ public interface ObjectStore extends AutoCloseable {
   /** A reader sees the old file or the new one, never a part. */
   void put(String key, byte[] bytes) throws IOException;
 
+  /** Says whether the file that is there must stay. */
+  interface Keeper {
+    boolean keeps(InputStream present) throws IOException;
+  }
+
+  /**
+   * As {@link #put}, unless there is a file that the keeper keeps. No file is replaced unseen: if
+   * another caller writes the key meanwhile, this call may fail instead.
+   */
+  void putUnless(String key, byte[] bytes, Keeper keeper) throws IOException;
+
   /** Empty if there is no such file. */
   Optional<InputStream> open(String key) throws IOException;
 

@@ -8,10 +8,15 @@ import java.io.UncheckedIOException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
+import software.amazon.awssdk.core.ResponseInputStream;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.SdkException;
@@ -21,12 +26,18 @@ import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3ClientBuilder;
 import software.amazon.awssdk.services.s3.model.CommonPrefix;
+import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
+import software.amazon.awssdk.services.s3.model.PutObjectRequest;
+import software.amazon.awssdk.services.s3.model.S3Exception;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
 /** An archive in S3 or a store like it. No other class touches the AWS SDK. */
 final class S3Store implements ObjectStore {
+  /** Precondition Failed, and Not Implemented. */
+  private static final Set<Integer> CONDITION_REFUSED = Set.of(412, 501);
+
   private final S3Client client;
   private final ArchiveLocation.S3 settings;
   private final String bucket;
@@ -51,30 +62,38 @@ final class S3Store implements ObjectStore {
 
   @Override
   public void put(String key, byte[] bytes) throws IOException {
-    RequestBody body =
-        RequestBody.fromContentProvider(
-            () -> new ByteArrayInputStream(bytes), bytes.length, "text/plain; charset=utf-8");
-    call(
-        () ->
-            client.putObject(
-                put ->
-                    put.bucket(bucket)
-                        .key(root + key)
-                        .serverSideEncryption(settings.encryption())
-                        .ssekmsKeyId(settings.kmsKeyId()),
-                body));
+    put(key, bytes, put -> {});
+  }
+
+  @Override
+  public void putUnless(String key, byte[] bytes, Keeper keeper) throws IOException {
+    String seen;
+    try (ResponseInputStream<GetObjectResponse> present = get(key).orElse(null)) {
+      if (present != null && keeper.keeps(present)) {
+        return;
+      }
+      seen = tagOf(present);
+    }
+    try {
+      put(key, bytes, put -> put.ifMatch(seen).ifNoneMatch(seen == null ? "*" : null));
+    } catch (IOException failure) {
+      if (!(failure.getCause() instanceof S3Exception refusal
+          && CONDITION_REFUSED.contains(refusal.statusCode()))) {
+        throw failure;
+      }
+      try (ResponseInputStream<GetObjectResponse> present = get(key).orElse(null)) {
+        if (!Objects.equals(seen, tagOf(present))) {
+          throw failure;
+        }
+      }
+      // The condition holds, so this store cannot check one, and would refuse it for ever.
+      put(key, bytes);
+    }
   }
 
   @Override
   public Optional<InputStream> open(String key) throws IOException {
-    return call(
-        () -> {
-          try {
-            return Optional.of(client.getObject(get -> get.bucket(bucket).key(root + key)));
-          } catch (NoSuchKeyException e) {
-            return Optional.empty();
-          }
-        });
+    return get(key).map(InputStream.class::cast);
   }
 
   @Override
@@ -124,6 +143,38 @@ final class S3Store implements ObjectStore {
   @Override
   public void close() {
     client.close();
+  }
+
+  private void put(String key, byte[] bytes, Consumer<PutObjectRequest.Builder> condition)
+      throws IOException {
+    RequestBody body =
+        RequestBody.fromContentProvider(
+            () -> new ByteArrayInputStream(bytes), bytes.length, "text/plain; charset=utf-8");
+    call(
+        () ->
+            client.putObject(
+                put ->
+                    put.bucket(bucket)
+                        .key(root + key)
+                        .serverSideEncryption(settings.encryption())
+                        .ssekmsKeyId(settings.kmsKeyId())
+                        .applyMutation(condition),
+                body));
+  }
+
+  private Optional<ResponseInputStream<GetObjectResponse>> get(String key) throws IOException {
+    return call(
+        () -> {
+          try {
+            return Optional.of(client.getObject(get -> get.bucket(bucket).key(root + key)));
+          } catch (NoSuchKeyException e) {
+            return Optional.empty();
+          }
+        });
+  }
+
+  private static @Nullable String tagOf(@Nullable ResponseInputStream<GetObjectResponse> file) {
+    return file == null ? null : file.response().eTag();
   }
 
   /**

@@ -4,6 +4,8 @@ import static dev.precis.archive.Layout.MARKER;
 
 import dev.precis.message.BadInputException;
 import dev.precis.message.Json;
+import dev.precis.session.Digest;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -58,7 +60,43 @@ public final class SessionWriter {
       folders.put(write.incarnation(), folder);
     }
     if (folder.isPresent()) {
-      store.put(folder.get() + "/" + write.path(), write.bytes());
+      write(folder.get(), write);
+    }
+  }
+
+  /**
+   * Only these two kinds of file ever change, and so could be set back by a writer that is late.
+   */
+  private void write(String folder, Change.Write file) throws IOException {
+    String key = folder + "/" + file.path();
+    Optional<String> stem = Layout.stemOf(file.path());
+    if (stem.isPresent() && !file.path().equals(Layout.snapshot(stem.get()))) {
+      store.put(key, file.bytes());
+      return;
+    }
+    store.putUnless(
+        key,
+        file.bytes(),
+        present -> {
+          if (!holderOf(folder).equals(Optional.of(new Owner(sessionId, file.incarnation())))) {
+            throw new IOException(folder + " has just changed hands");
+          }
+          return stem.isPresent()
+              ? endedOnAnother(folder, stem.get(), file.bytes())
+              : Reach.of(present).passes(Reach.of(new ByteArrayInputStream(file.bytes())));
+        });
+  }
+
+  /** A later attempt's snapshot may be the shorter one, so only the meta file can tell. */
+  private boolean endedOnAnother(String folder, String stem, byte[] snapshot) throws IOException {
+    try {
+      return archive
+          .meta(folder, stem)
+          .map(meta -> meta.json().at("/digests/snapshot").textValue())
+          .filter(digest -> !digest.equals(Digest.of(snapshot)))
+          .isPresent();
+    } catch (BadInputException damaged) {
+      return false;
     }
   }
 

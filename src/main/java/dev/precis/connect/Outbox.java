@@ -24,8 +24,9 @@ import org.apache.kafka.common.TopicPartition;
 /**
  * The changes that are yet to be made: each session's in order, and sessions side by side.
  *
- * <p>Writes happen only inside {@link #flush}. Partitions change hands only between two calls, so
- * no write of this task can land on top of the next owner's.
+ * <p>Writes happen only inside {@link #flush}. Partitions change hands only between two calls,
+ * unless the task is frozen; {@link SessionWriter} then keeps it from undoing the next owner's
+ * work.
  */
 final class Outbox implements AutoCloseable {
   /** Below a consumer's session time-out: a task that was held up asks Kafka before it goes on. */

@@ -66,7 +66,7 @@ class RedeliveryTest {
 
   /** The real store, cut off after so many changes. */
   private static ObjectStore failingAfter(AtomicInteger steps, ObjectStore store) {
-    Set<String> changes = Set.of("put", "move", "delete");
+    Set<String> changes = Set.of("put", "putUnless", "move", "delete");
     return (ObjectStore)
         Proxy.newProxyInstance(
             ObjectStore.class.getClassLoader(),

@@ -2,11 +2,18 @@ package dev.precis.archive;
 
 import static dev.precis.archive.Samples.STEM;
 import static dev.precis.archive.Samples.contents;
+import static dev.precis.testing.Messages.chat;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 
+import dev.precis.session.Rules;
+import dev.precis.testing.Archiving;
+import dev.precis.testing.Policies;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -131,6 +138,59 @@ abstract class StoreContract {
     apply(batch, List.of(current("three", "c"), new Change.Erase("s", "three")));
 
     assertThat(new Archive(store).folders()).isEmpty();
+  }
+
+  @Test
+  void aWriterThatSleptBetweenItsLookAndItsWriteReplacesNothingUnseen() throws IOException {
+    store.put("s/x", bytes("first"));
+    ObjectStore.Keeper asleep =
+        present -> {
+          store.putUnless("s/x", bytes("the successor's"), seen -> false);
+          return false;
+        };
+
+    assertThatIOException().isThrownBy(() -> store.putUnless("s/x", bytes("late"), asleep));
+
+    assertThat(contents(store)).isEqualTo(Map.of("s/x", "the successor's"));
+  }
+
+  @Test
+  void aLateWriterSetsBackNeitherTheContextNorAFinishedCyclesSnapshot() throws IOException {
+    Archiving session = new Archiving(store, "s", Rules.of(Policies.with("message_threshold", 10)));
+    List<Change> late = new ArrayList<>();
+    for (int turn = 0; turn < 8; turn++) {
+      session.say(chat(turn, 1)).flush();
+      String incarnation = new Archive(store).owner("s").orElseThrow().incarnation();
+      byte[] context = store.read("s/" + Layout.CURRENT).orElseThrow();
+      late.add(0, new Change.Write("s", incarnation, Layout.CURRENT, context));
+    }
+    Change.Write oldest = (Change.Write) late.get(late.size() - 1);
+    String snapshot = Layout.snapshot(Listing.of(new Archive(store), "s").finished().get(0));
+    late.add(new Change.Write("s", oldest.incarnation(), snapshot, oldest.bytes()));
+    Map<String, String> before = contents(store);
+
+    for (Change change : late) {
+      apply(store, List.of(change));
+      assertThat(contents(store)).isEqualTo(before);
+    }
+
+    store.put("s/" + snapshot, bytes("damaged"));
+    store.put("s/" + Layout.CURRENT, bytes("damaged"));
+    apply(
+        store,
+        List.of(write(oldest.incarnation(), snapshot, before.get("s/" + snapshot)), late.get(0)));
+    assertThat(contents(store)).as("redelivery still mends").isEqualTo(before);
+  }
+
+  @Test
+  void aLateWriterLeavesTheNextIncarnationsFileAlone() throws IOException {
+    SessionWriter late = new SessionWriter(store, "s");
+    late.apply(current("one", "a"));
+    apply(store, List.of(new Change.Erase("s", "one"), current("two", "b")));
+
+    assertThatIOException().isThrownBy(() -> late.apply(current("one", "erased")));
+
+    assertThat(contents(store)).containsEntry("s/current.jsonl", "b").doesNotContainValue("erased");
   }
 
   @Test
