@@ -11,6 +11,12 @@ import java.util.Optional;
  * @param folder what a relative path in it starts from
  */
 record Given(Key key, String text, String place, Path folder) {
+  static final String SET = "--set";
+
+  /** In an open section an empty value may be meant, so only {@code --set KEY=} takes one back. */
+  boolean resets() {
+    return place.equals(SET) && text.isBlank();
+  }
 
   /** The value, or nothing if it is blank, which asks for the default. */
   <T> Optional<T> as(Type<T> type) {

@@ -141,7 +141,7 @@ public final class Settings {
     if (key.isEmpty() || key.contains(":")) {
       throw new BadInputException("--set takes key=value, as in compaction.protect_recent=6");
     }
-    return given(key, assignment.substring(equals + 1), "--set");
+    return given(key, assignment.substring(equals + 1), Given.SET);
   }
 
   private static Given given(String key, String text, String place) {

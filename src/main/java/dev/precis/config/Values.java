@@ -5,7 +5,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -48,8 +47,9 @@ final class Values {
   /** All that an open section was given. */
   Map<String, String> passedOn(Section section) {
     Map<String, String> all = new TreeMap<>();
-    keysOf(section)
-        .forEach(key -> all.put(key.name(), Objects.requireNonNull(given.get(key)).text()));
+    givenIn(section).stream()
+        .filter(value -> !value.resets())
+        .forEach(value -> all.put(value.key().name(), value.text()));
     return all;
   }
 

@@ -300,4 +300,25 @@ class SettingsTest {
                 .kafka())
         .containsKeys("producer.linger.ms", "vault.role");
   }
+
+  @Test
+  void settingAPassedOnKeyToNothingTakesItBackWhileAnEmptyVariableIsPassedOn() throws IOException {
+    Path file =
+        file(
+            """
+            kafka: {client.rack: a, linger.ms: 5}
+            schema_registry: {url: "http://127.0.0.1:1", properties: {a.b: c}}
+            """);
+
+    Settings settings =
+        Settings.load(
+            Map.of(),
+            file,
+            Map.of("PRECIS_KAFKA_SSL_ENDPOINT_IDENTIFICATION_ALGORITHM", ""),
+            List.of("kafka.linger.ms=", "kafka.acks=", "schema_registry.properties.a.b="));
+
+    assertThat(settings.service().kafka())
+        .isEqualTo(Map.of("client.rack", "a", "ssl.endpoint.identification.algorithm", ""));
+    assertThat(settings.wire().serdeProperties()).isEmpty();
+  }
 }
