@@ -3,6 +3,7 @@ package dev.precis.client;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.langchain4j.agent.tool.ToolExecutionRequest;
 import dev.langchain4j.data.message.AiMessage;
 import dev.langchain4j.data.message.ChatMessage;
@@ -17,6 +18,7 @@ import dev.precis.message.Format;
 import dev.precis.message.Json;
 import dev.precis.message.Message;
 import dev.precis.message.Part;
+import dev.precis.message.SystemField;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -39,7 +41,10 @@ final class ChatMessages {
   static ObjectNode write(ChatMessage message) {
     ObjectNode json = Json.object();
     if (message instanceof SystemMessage system) {
-      json.put("role", "system").put("name", OWN).put("content", system.text());
+      json.setAll(
+          (ObjectNode)
+              SystemField.of(Format.OPENAI, TextNode.valueOf(system.text())).json().tree());
+      json.put("name", OWN);
       return with(system.attributes(), json);
     } else if (message instanceof UserMessage user) {
       json.put("role", "user").set("content", ChatContents.write(user.contents()));

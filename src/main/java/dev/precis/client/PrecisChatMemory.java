@@ -9,7 +9,6 @@ import dev.langchain4j.memory.ChatMemory;
 import dev.precis.session.Digest;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
@@ -22,12 +21,6 @@ import org.jspecify.annotations.Nullable;
  * and another replaces it. That message is always the first.
  */
 public final class PrecisChatMemory implements ChatMemory {
-  /**
-   * A session never folds instructions, so a system message that holds the time would fill it. Past
-   * this many, a new one is kept in this object alone; AiServices adds it anew for every turn.
-   */
-  static final int MOST_STORED_SYSTEMS = 4;
-
   /** On a reply with signed thinking: which system message the model had been given. */
   private static final String SIGNED_UNDER = "system_sha256";
 
@@ -44,7 +37,6 @@ public final class PrecisChatMemory implements ChatMemory {
   private final int maxTokens;
   private final ChatRewrites rewritten = new ChatRewrites();
   private @Nullable SystemMessage system;
-  private boolean systemIsUnstored;
 
   /** What {@link #messages} gave last, unless something has changed it since. */
   private @Nullable List<ChatMessage> shown;
@@ -86,9 +78,8 @@ public final class PrecisChatMemory implements ChatMemory {
     List<ChatMessage> all = new ArrayList<>();
     messages.forEach(all::add);
     for (ChatMessage message : all) {
-      if (!(message instanceof SystemMessage added) || adopt(added, written)) {
-        written.add(write(message, system));
-      }
+      system = message instanceof SystemMessage added ? added : system;
+      written.add(write(message, system));
     }
     shown = null;
     session.append(written);
@@ -97,11 +88,13 @@ public final class PrecisChatMemory implements ChatMemory {
 
   @Override
   public synchronized List<ChatMessage> messages() {
-    List<JsonNode> context = context(maxTokens);
-    if (!systemIsUnstored) {
-      List<ChatMessage> stored = systemsIn(context);
-      system = stored.isEmpty() ? null : (SystemMessage) stored.get(stored.size() - 1);
-    }
+    List<JsonNode> context = context();
+    system =
+        context.stream()
+            .filter(ChatMessages::isOwnSystem)
+            .findFirst()
+            .map(json -> (SystemMessage) ChatMessages.read(json, false))
+            .orElse(null);
     // A signature covers the system message too, and may be left out only from the start.
     String digest = digestOf(system);
     int firstValid = 0;
@@ -110,13 +103,8 @@ public final class PrecisChatMemory implements ChatMemory {
           context.get(i).path(SIGNED_UNDER).asText(digest).equals(digest) ? firstValid : i + 1;
     }
     List<ChatMessage> messages = new ArrayList<>();
-    if (system != null) {
-      messages.add(system);
-    }
     for (int i = 0; i < context.size(); i++) {
-      if (!ChatMessages.isOwnSystem(context.get(i))) {
-        messages.add(ChatMessages.read(context.get(i), i >= firstValid));
-      }
+      messages.add(ChatMessages.read(context.get(i), i >= firstValid));
     }
     rewritten.showIn(messages);
     shown = List.copyOf(messages);
@@ -161,7 +149,6 @@ public final class PrecisChatMemory implements ChatMemory {
     session.delete();
     rewritten.clear();
     system = null;
-    systemIsUnstored = false;
     shown = null;
   }
 
@@ -186,31 +173,12 @@ public final class PrecisChatMemory implements ChatMemory {
         || ChatRewrites.answerTheSameCall(old, wanted);
   }
 
-  /**
-   * Makes it the system message, and says whether to append it. The session is asked each time,
-   * since another process may have served the last turn.
-   */
-  private boolean adopt(SystemMessage added, List<JsonNode> unsent) {
-    List<ChatMessage> stored = new ArrayList<>(systemsIn(context(Integer.MAX_VALUE)));
-    stored.addAll(systemsIn(unsent));
-    system = added;
-    systemIsUnstored = !stored.contains(added) && Set.copyOf(stored).size() >= MOST_STORED_SYSTEMS;
-    return !systemIsUnstored && (stored.isEmpty() || !stored.get(stored.size() - 1).equals(added));
-  }
-
-  private List<JsonNode> context(int limit) {
+  private List<JsonNode> context() {
     try {
-      return session.context(limit).messages();
+      return session.context(maxTokens).messages();
     } catch (PrecisException.UnknownSession notBegun) {
       return List.of();
     }
-  }
-
-  private static List<ChatMessage> systemsIn(List<JsonNode> messages) {
-    return messages.stream()
-        .filter(ChatMessages::isOwnSystem)
-        .map(json -> ChatMessages.read(json, false))
-        .toList();
   }
 
   private static JsonNode write(ChatMessage message, @Nullable SystemMessage under) {

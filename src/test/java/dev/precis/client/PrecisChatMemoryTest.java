@@ -123,9 +123,13 @@ class PrecisChatMemoryTest {
       SystemMessage system = SystemMessage.from("The time is 12:00:0" + second);
       memory.add(system);
       assertThat(memory.messages()).containsExactly(system);
+      assertThat(stored()).containsExactly(system);
     }
-    assertThat(precis.session(id).status().lastSeq())
-        .isEqualTo(PrecisChatMemory.MOST_STORED_SYSTEMS);
+    memory.add(chat(5));
+
+    assertThat(memory.messages()).hasSize(11);
+    assertThat(precis.session(id).compact().kind()).isEqualTo(Outcome.Kind.COMPACTED);
+    assertThat(precis.session(id).status().messages()).isEqualTo(memory.messages().size());
   }
 
   @Test
