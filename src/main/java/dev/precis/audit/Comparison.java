@@ -31,6 +31,7 @@ final class Comparison {
   private long compared;
   private long lastSeq;
   private long dueSeq;
+  private boolean restored;
   private boolean deleted;
   private boolean erasureIsDue;
 
@@ -79,6 +80,10 @@ final class Comparison {
       firstAbsent = checkpoint;
       absentIsDue = due;
     }
+  }
+
+  void restored() {
+    restored = true;
   }
 
   void deleted(boolean due) {
@@ -157,14 +162,10 @@ final class Comparison {
           sourceOf(lastSeq + 1),
           "holds %s, which %s never had".formatted(extra, topics.messages()));
     } else if (compared < proof.messages) {
-      proof.add(
-          Kind.EXPIRED,
-          "",
-          "%d of its %d messages are no longer on %s"
-              .formatted(proof.messages - compared, proof.messages, topics.messages()));
+      notOnTopic(proof.messages - compared, proof.messages + " messages", topics.messages());
     }
     int first = published.isEmpty() ? Integer.MAX_VALUE : published.nextSetBit(0);
-    int expired = 0;
+    int absent = 0;
     for (Map.Entry<Integer, Proof.Link> link : proof.links.entrySet()) {
       if (published.get(link.getKey())) {
         continue;
@@ -177,16 +178,23 @@ final class Comparison {
         String meta = Layout.meta(link.getValue().stem());
         proof.add(Kind.FAULT, meta, "is a checkpoint that " + topics.compacted() + " never had");
       } else {
-        expired++;
+        absent++;
       }
     }
-    if (expired > 0) {
-      proof.add(
-          Kind.EXPIRED,
-          "",
-          "%d of its %d checkpoints are no longer on %s"
-              .formatted(expired, proof.links.size(), topics.compacted()));
+    if (absent > 0) {
+      notOnTopic(absent, proof.links.size() + " checkpoints", topics.compacted());
     }
+  }
+
+  private void notOnTopic(long count, String all, String topic) {
+    String why =
+        restored
+            ? "came with a restore or a fork, and never were on %s"
+            : "are not on %s: they have expired, or came from another cluster";
+    proof.add(
+        restored ? Kind.RESTORED : Kind.EXPIRED,
+        "",
+        "%d of its %s %s".formatted(count, all, why.formatted(topic)));
   }
 
   private void lagging(boolean due, String path, String detail) {

@@ -20,8 +20,10 @@ public record Finding(Kind kind, @Nullable String session, String file, String d
     TAIL,
     /** The topics, or the last checkpoint, are ahead of a file. */
     BEHIND,
-    /** The topics no longer hold the records to compare with. */
+    /** The topics do not hold the records to compare with, and do not say why. */
     EXPIRED,
+    /** A restore or a fork brought this past, which so never was on the topics. */
+    RESTORED,
     /** The policy kept these cycles out of the archive. */
     NOT_PERSISTED,
     /** A file or folder that is no part of any chain. */

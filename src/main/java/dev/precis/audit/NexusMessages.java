@@ -26,7 +26,10 @@ import java.util.regex.Pattern;
 
 /** Reads the lines of Nexus's logs, which are its Go {@code Message} structs as JSON. */
 final class NexusMessages {
-  private static final String SUMMARY_HEADING = "## Prior Context (Compacted)";
+  /** Any of Unicode's spaces may stand between its words, as an editor or a browser leaves them. */
+  private static final Pattern SUMMARY =
+      Pattern.compile("(?isU)\\s*##\\s+Prior\\s+Context\\s+\\(Compacted\\)\\s*(.*)");
+
   private static final Pattern NAMED = Pattern.compile("\\[([^\\]]*)] ?(.*)", Pattern.DOTALL);
   private static final String ERROR = "Error: ";
 
@@ -53,10 +56,8 @@ final class NexusMessages {
 
   /** The summary's own text, if the message is one. */
   static Optional<String> summaryIn(Message message) {
-    String text = message.role() == Role.SYSTEM ? message.plain().stripLeading() : "";
-    return text.regionMatches(true, 0, SUMMARY_HEADING, 0, SUMMARY_HEADING.length())
-        ? Optional.of(text.substring(SUMMARY_HEADING.length()).strip())
-        : Optional.empty();
+    Matcher summary = SUMMARY.matcher(message.role() == Role.SYSTEM ? message.plain() : "");
+    return summary.matches() ? Optional.of(summary.group(1).strip()) : Optional.empty();
   }
 
   /** Go matches a key to a field whatever its case, and takes null for the empty value. */

@@ -203,7 +203,7 @@ public final class SessionPast {
 
   private BadInputException lost(String what) {
     return new BadInputException(
-        "session %s: %s is no longer on the topics, and %s"
+        "session %s: %s is not on the topics, and %s"
             .formatted(
                 quote(id),
                 what,

@@ -90,9 +90,13 @@ final class TopicAudit implements AutoCloseable {
     } else if (read.output() instanceof Output.Compacted compacted) {
       of(new Owner(compacted.sessionId(), compacted.incarnation()), absent)
           .checkpoint(compacted.checkpoint(), marked);
-    } else if (read.output() instanceof Output.Told told
-        && told.notice() instanceof Notice.Deleted) {
-      of(new Owner(told.sessionId(), told.incarnation()), absent).deleted(marked);
+    } else if (read.output() instanceof Output.Told told) {
+      Owner owner = new Owner(told.sessionId(), told.incarnation());
+      if (told.notice() instanceof Notice.Deleted) {
+        of(owner, absent).deleted(marked);
+      } else if (told.notice() instanceof Notice.Restored) {
+        of(owner, absent).restored();
+      }
     }
   }
 

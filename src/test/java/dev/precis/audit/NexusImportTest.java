@@ -135,6 +135,24 @@ class NexusImportTest {
   }
 
   @Test
+  void aSummarysHeadingIsKnownWithAnyKindOfSpace() throws IOException {
+    new NexusFiles(nexus).turn(1).turn(2).trigger().finish("First.", 4);
+    Path current = nexus.resolve("current.jsonl");
+    String clean = Files.readString(current);
+    String heading = "## Prior Context (Compacted)";
+    assertThat(clean).contains(heading);
+    Files.writeString(
+        current, clean.replace(heading, "\u00a0##\u00a0Prior\u202fContext  (Compacted)\u00a0"));
+
+    ArchivedSession session = imported();
+
+    assertThat(session.checkpoints())
+        .extracting(one -> one.summary().text())
+        .containsExactly("First.");
+    assertThat(session.history(1)).hasSize(8);
+  }
+
+  @Test
   void aBadLineOrACutSnapshotIsRefusedByItsPlace() throws IOException {
     new NexusFiles(nexus).turn(1).turn(2).trigger().finish("First.", 4).add("narrator", "Once", "");
     assertThatThrownBy(this::imported)

@@ -95,8 +95,8 @@ class LiveCommandsTest {
     }
 
     Utils.delete(dir.resolve("archive/old").toFile());
-    assertFails(run("history", "old"), "seq 1 is no longer on the topics");
-    assertFails(run("checkpoints", "old"), "checkpoint 1 is no longer on the topics");
+    assertFails(run("history", "old"), "seq 1 is not on the topics");
+    assertFails(run("checkpoints", "old"), "checkpoint 1 is not on the topics");
   }
 
   @Test

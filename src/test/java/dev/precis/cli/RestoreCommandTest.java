@@ -80,6 +80,9 @@ class RestoreCommandTest {
     assertThat(stack.header("Ticket/1").head().number())
         .isGreaterThan(Checkpoint.numberIn(beforeTheBreak.checkpointId()));
     assertAuditPasses("Ticket/1");
+    assertThat(Invocation.of(stack.command("audit", "Ticket/1")).out())
+        .contains(
+            "Not checked (restored):", "messages came with a restore or a fork, and never were on");
     assertThat(Invocation.of(stack.command("replay", "--session", "Ticket/1")).out())
         .containsPattern("reproduced ([1-9]) of \\1 ");
   }
@@ -276,7 +279,7 @@ class RestoreCommandTest {
   private static void assertAuditPasses(String id) {
     Invocation audit = Invocation.of(stack.command("audit", id, "--json"));
     assertThat(audit.exit()).as(audit.out() + audit.err()).isZero();
-    assertThat(audit.out()).doesNotContain("\"stray\"", "\"in_flight\"");
+    assertThat(audit.out()).doesNotContain("\"stray\"", "\"in_flight\"", "\"expired\"");
   }
 
   /** Each file's text, by its path. */
