@@ -12,7 +12,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
-import java.util.Objects;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
@@ -161,8 +160,9 @@ public final class Api implements AutoCloseable {
       Call call = new Call(http, claim);
       call.checkQuery();
       served.serve(route, call);
-      if (claim.holdsAnswer()) {
-        sendNow(http);
+      InputStream unsent = http.resultInputStream();
+      if (claim.holdsAnswer() && unsent != null) {
+        sendNow(unsent, http);
       }
     } finally {
       calls.release();
@@ -170,8 +170,7 @@ public final class Api implements AutoCloseable {
   }
 
   /** Javalin would send it after its room is given back, and slow readers would pile up. */
-  private static void sendNow(Context http) {
-    InputStream answer = Objects.requireNonNull(http.resultInputStream());
+  private static void sendNow(InputStream answer, Context http) {
     try {
       http.res().setContentLength(answer.available());
       answer.transferTo(http.outputStream());

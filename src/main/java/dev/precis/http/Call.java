@@ -156,8 +156,12 @@ final class Call {
     answer(http.status(status), Json.of(json));
   }
 
-  /** Writes an answer as it is made, and returns once the caller has taken it. */
-  void stream(JsonNode json) {
+  /** An answer that holds room is written as it is made, and never copied whole. */
+  void answerWithinRoom(JsonNode json) {
+    if (!room.holdsAnswer()) {
+      answer(json);
+      return;
+    }
     try {
       Json.MAPPER.writeValue(http.contentType("application/json").res().getOutputStream(), json);
     } catch (IOException callerLeft) {

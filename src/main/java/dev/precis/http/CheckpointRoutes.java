@@ -2,6 +2,7 @@ package dev.precis.http;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.precis.audit.CheckpointName;
 import dev.precis.message.BadInputException;
 import dev.precis.message.Format;
 import dev.precis.message.Json;
@@ -30,6 +31,7 @@ final class CheckpointRoutes {
 
   void list(Call call) throws InterruptedException {
     int limit = call.number("limit", 1, PAGE).orElse(PAGE);
+    boolean summaries = call.flag("summaries").orElse(true);
     Originals session = Originals.open(backend, reads, call);
     int last = session.header().head().number();
     long next = PageCursor.of(call, session.owner()).map(PageCursor::next).orElse(1L);
@@ -38,7 +40,8 @@ final class CheckpointRoutes {
     for (long bytes = 0;
         next <= last && checkpoints.size() < limit && bytes < Views.PAGE_BYTES;
         next++) {
-      Json checkpoint = Json.of(Views.checkpoint(session.checkpoint((int) next)));
+      ObjectNode view = Views.checkpoint(session.checkpoint((int) next));
+      Json checkpoint = Json.of(summaries ? view : view.without("summary"));
       checkpoints.addPOJO(new Verbatim(checkpoint));
       bytes += checkpoint.size();
     }
@@ -66,22 +69,21 @@ final class CheckpointRoutes {
       if (shown.contains(seq)) {
         entries.add(entry);
       } else {
-        folded.add(Views.item(seq, entry.message()));
+        folded.add(Views.item(entry));
       }
     }
     ObjectNode answer =
-        Views.checkpoint(checkpoint)
-            .setAll(Views.context(Context.of(checkpoint, entries), format, seqs));
+        Views.checkpoint(checkpoint).setAll(Views.context(checkpoint, entries, format, seqs));
     call.answer(withFolded ? answer.set("folded", folded) : answer);
   }
 
   private static Checkpoint named(String name, Originals session) {
-    boolean byNumber = name.matches("\\d{1,9}");
-    int number = byNumber ? Integer.parseInt(name) : Checkpoint.numberIn(name);
+    CheckpointName wanted = new CheckpointName(name);
+    int number = wanted.number();
     int count = session.header().head().number();
     if (number >= 1 && number <= count) {
       Checkpoint found = session.checkpoint(number);
-      if (byNumber || found.id().equalsIgnoreCase(name)) {
+      if (wanted.names(found)) {
         return found;
       }
     }

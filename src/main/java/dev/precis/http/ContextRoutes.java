@@ -4,7 +4,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.precis.message.Format;
 import dev.precis.message.Json;
+import dev.precis.session.Checkpoint;
 import dev.precis.session.Context;
+import dev.precis.session.Entry;
 import dev.precis.session.Envelope;
 import dev.precis.session.Event;
 import dev.precis.session.Header;
@@ -14,6 +16,7 @@ import dev.precis.session.Rows;
 import dev.precis.topology.AwaitedOutcome;
 import io.javalin.http.HttpStatus;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -25,20 +28,22 @@ final class ContextRoutes {
   private final Backend backend;
   private final EventWriter writer;
   private final Reads reads;
-  private final LargeContexts large;
 
   ContextRoutes(Backend backend, EventWriter writer, Reads reads) {
     this.backend = backend;
     this.writer = writer;
     this.reads = reads;
-    this.large = new LargeContexts(backend.layout().narrow(backend.settings().rules().limits()));
   }
 
   /**
-   * @param context null if it is over the caller's limit, and so was not read
+   * @param entries null if the context is over the caller's limit, and so was not read
    * @param failure then, why the pending job's last attempt failed
    */
-  private record Sized(@Nullable Context context, long tokens, Result.@Nullable Failed failure) {}
+  private record Sized(
+      @Nullable Checkpoint last,
+      @Nullable List<Entry> entries,
+      long tokens,
+      Result.@Nullable Failed failure) {}
 
   void context(Call call) throws InterruptedException {
     Format format = call.format().orElse(null);
@@ -47,17 +52,15 @@ final class ContextRoutes {
     int limit = call.number("max_tokens", 1, Integer.MAX_VALUE).orElse(Integer.MAX_VALUE);
     Optional<Notice.Outcome> last = Optional.empty();
     for (boolean asked = false; ; asked = true) {
-      Sized sized;
-      try (LargeContexts.Turn turn =
-          large.turnFor(reads.read(call, (header, rows) -> header.live()), deadline)) {
-        sized = reads.read(call, (header, rows) -> sized(header, rows, limit));
-        if (sized.context() != null) {
-          turn.answer(
-              call,
-              Views.context(sized.context(), format, seqs).put("token_estimate", sized.tokens()));
-          return;
-        }
+      call.room().forContext(reads.read(call, (header, rows) -> header.live()), deadline);
+      Sized sized = reads.read(call, (header, rows) -> sized(header, rows, limit));
+      if (sized.entries() != null) {
+        call.answerWithinRoom(
+            Views.context(sized.last(), sized.entries(), format, seqs)
+                .put("token_estimate", sized.tokens()));
+        return;
       }
+      call.room().dropAnswer();
       if (asked && (deadline.passed() || last.filter(ContextRoutes::mayHaveHelped).isEmpty())) {
         throw whyNot(
             "the context has " + sized.tokens() + " tokens, over max_tokens of " + limit,
@@ -115,9 +118,11 @@ final class ContextRoutes {
 
   private Sized sized(Header header, Rows rows, int limit) {
     long tokens = header.tokens(backend.settings().rules().policyOf(header.profile()));
-    return tokens <= limit
-        ? new Sized(Context.of(header, rows), tokens, null)
-        : new Sized(null, tokens, header.jobId() == null ? null : rows.job().failure());
+    if (tokens > limit) {
+      return new Sized(null, null, tokens, header.jobId() == null ? null : rows.job().failure());
+    }
+    Checkpoint last = rows.lastCheckpoint(header);
+    return new Sized(last, rows.entries(Context.recipeOf(last), header.lastSeq()), tokens, null);
   }
 
   /** However short the wait, the session gets to say what it can with no model. */

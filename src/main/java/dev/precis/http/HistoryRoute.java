@@ -6,6 +6,7 @@ import dev.precis.message.Conversation;
 import dev.precis.message.Format;
 import dev.precis.message.Message;
 import dev.precis.message.Part;
+import dev.precis.session.Entry;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -35,17 +36,18 @@ final class HistoryRoute {
     Originals session = Originals.open(backend, reads, call);
     PageCursor start = PageCursor.of(call, session.owner()).orElse(new PageCursor(1, null));
 
-    List<Message> page = read(session, start.next(), limit);
+    List<Entry> page = read(session, start.next(), limit);
     Format format =
-        asked.orElse(start.format() == null ? Conversation.formatOf(page) : start.format());
-    if (page.stream().anyMatch(message -> message.format() != format)) {
+        asked.orElse(
+            start.format() == null ? Conversation.formatOf(messagesOf(page)) : start.format());
+    if (page.stream().anyMatch(entry -> entry.message().format() != format)) {
       page = endingBetweenSteps(page, read(session, start.next() + page.size(), PAGE));
     }
 
-    ObjectNode answer = Views.messages(page, format);
+    ObjectNode answer = Views.messages(messagesOf(page), format);
     if (seqs) {
       ArrayNode items = answer.putArray("items");
-      page.forEach(message -> items.add(Views.item(start.next() + items.size(), message)));
+      page.forEach(entry -> items.add(Views.item(entry)));
     }
     long next = start.next() + page.size();
     call.answerPage(
@@ -55,39 +57,43 @@ final class HistoryRoute {
             : new PageCursor(next, format).textFor(session.owner()));
   }
 
-  private static List<Message> read(Originals session, long from, int most)
+  private static List<Entry> read(Originals session, long from, int most)
       throws InterruptedException {
-    List<Message> messages = new ArrayList<>();
+    List<Entry> entries = new ArrayList<>();
     long bytes = 0;
     for (long seq = from;
-        seq <= session.header().lastSeq() && messages.size() < most && bytes < Views.PAGE_BYTES;
+        seq <= session.header().lastSeq() && entries.size() < most && bytes < Views.PAGE_BYTES;
         seq++) {
-      Message message = session.get(seq).message();
-      messages.add(message);
-      bytes += message.json().size();
+      Entry entry = session.get(seq);
+      entries.add(entry);
+      bytes += entry.message().json().size();
     }
-    return messages;
+    return entries;
+  }
+
+  private static List<Message> messagesOf(List<Entry> entries) {
+    return entries.stream().map(Entry::message).toList();
   }
 
   /**
    * Each page is converted alone, so one that parted a call from its result would say that the call
    * had none. The page ends earlier instead, or later if it is all one step.
    */
-  private static List<Message> endingBetweenSteps(List<Message> page, List<Message> following) {
+  private static List<Entry> endingBetweenSteps(List<Entry> page, List<Entry> following) {
     if (following.isEmpty()) {
       return page;
     }
-    List<Message> all = Stream.concat(page.stream(), following.stream()).toList();
+    List<Entry> all = Stream.concat(page.stream(), following.stream()).toList();
     BitSet badEnds = new BitSet();
     Map<String, Deque<Integer>> open = new HashMap<>();
     for (int i = 0; i < all.size(); i++) {
-      for (Part.ToolResult result : all.get(i).results()) {
+      for (Part.ToolResult result : all.get(i).message().results()) {
         Deque<Integer> calls = open.get(result.callId());
         if (calls != null && !calls.isEmpty()) {
           badEnds.set(calls.pop() + 1, i + 1);
         }
       }
-      for (Part.ToolCall call : all.get(i).calls()) {
+      for (Part.ToolCall call : all.get(i).message().calls()) {
         open.computeIfAbsent(call.id(), unused -> new ArrayDeque<>()).push(i);
         badEnds.set(i + 1);
       }

@@ -3,7 +3,7 @@ package dev.precis.http;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.precis.archive.Owner;
 import dev.precis.message.Json;
-import dev.precis.message.Message;
+import dev.precis.session.Entry;
 import dev.precis.topology.UnavailableException;
 import io.javalin.http.HttpStatus;
 import java.util.HashMap;
@@ -68,7 +68,7 @@ final class RecallRoute implements AutoCloseable {
   private static ArrayNode views(
       List<Ranking.Match> matches, SearchQuery query, Originals session, LongPredicate live)
       throws InterruptedException {
-    Map<Long, Message> messages = new HashMap<>();
+    Map<Long, Entry> entries = new HashMap<>();
     long bytes = 0;
     for (long seq : matches.stream().map(Ranking.Match::seq).sorted().toList()) {
       if (seq > session.header().lastSeq()) {
@@ -77,24 +77,24 @@ final class RecallRoute implements AutoCloseable {
             "unknown_seq",
             "there is no seq " + seq + "; the session's last is " + session.header().lastSeq());
       }
-      Message message = session.get(seq).message();
-      bytes += message.json().size();
-      if (bytes > MOST_BYTES && !messages.isEmpty()) {
+      Entry entry = session.get(seq);
+      bytes += entry.message().json().size();
+      if (bytes > MOST_BYTES && !entries.isEmpty()) {
         throw Problem.tooLarge(
             "the matches hold over "
                 + (MOST_BYTES >> 20)
                 + " MiB; ask for fewer with limit or seq");
       }
-      messages.put(seq, message);
+      entries.put(seq, entry);
     }
     ArrayNode views = Json.array();
     for (Ranking.Match match : matches) {
-      Message message = Objects.requireNonNull(messages.get(match.seq()));
+      Entry entry = Objects.requireNonNull(entries.get(match.seq()));
       views.add(
-          Views.item(match.seq(), message)
+          Views.item(entry)
               .put("live", live.test(match.seq()))
               .put("score", match.score())
-              .put("snippet", query.snippetOf(message)));
+              .put("snippet", query.snippetOf(entry.message())));
     }
     return views;
   }

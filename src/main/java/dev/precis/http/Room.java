@@ -1,31 +1,38 @@
 package dev.precis.http;
 
+import dev.precis.session.Tally;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
-/**
- * The memory that large bodies and answers from {@link Originals} share, counted in their bytes.
- */
+/** The memory that large bodies and answers share, counted in their bytes. */
 final class Room {
   /** An answer up to this size needs no room. */
   static final int FREE_ANSWER_BYTES = 64 << 10;
+
+  /** A context up to this size needs none either, so that an agent's usual read never waits. */
+  private static final int FREE_CONTEXT_BYTES = 1 << 20;
+
+  /** What a message of a context takes in memory beside its bytes. */
+  private static final int BYTES_PER_MESSAGE = 256;
 
   /** What a byte takes on the heap while it is parsed, checked and written. */
   private static final int HEAP_PER_BYTE = 6;
 
   private static final Duration SHORT_WAIT = Duration.ofSeconds(2);
 
-  private final int size;
+  /** However large an answer is, it leaves the rest of the room to appends. */
+  private final int mostForAnswer;
+
   private final Semaphore free;
 
   /** Pages may wait on a slow archive, and must leave room for appends meanwhile. */
   private final Semaphore freeForPages;
 
   Room(int size) {
-    this.size = size;
+    this.mostForAnswer = size / 4 * 3;
     this.free = new Semaphore(size);
-    this.freeForPages = new Semaphore(size / 4 * 3);
+    this.freeForPages = new Semaphore(mostForAnswer);
   }
 
   /** Room for as many bytes as take a quarter of the heap, and at least for the largest body. */
@@ -57,13 +64,22 @@ final class Room {
       body += take(free, bytes, SHORT_WAIT);
     }
 
-    /** Takes the place of any earlier answer's. One that is larger than the room has it alone. */
+    /** Takes the place of any earlier answer's. */
     void forAnswer(long bytes, Deadline deadline) throws InterruptedException {
+      dropAnswer();
+      if (bytes > FREE_ANSWER_BYTES) {
+        answer = take(free, (int) Math.min(bytes, mostForAnswer), deadline.leftOr(SHORT_WAIT));
+      }
+    }
+
+    void forContext(Tally live, Deadline deadline) throws InterruptedException {
+      long bytes = live.bytes() + (long) live.messages() * BYTES_PER_MESSAGE;
+      forAnswer(bytes > FREE_CONTEXT_BYTES ? bytes : 0, deadline);
+    }
+
+    void dropAnswer() {
       free.release(answer);
       answer = 0;
-      if (bytes > FREE_ANSWER_BYTES) {
-        answer = take(free, (int) Math.min(bytes, size - body), deadline.leftOr(SHORT_WAIT));
-      }
     }
 
     /** For an answer that may come from the archive, and so is of unknown size. */

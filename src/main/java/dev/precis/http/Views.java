@@ -9,10 +9,13 @@ import dev.precis.message.Json;
 import dev.precis.message.Message;
 import dev.precis.session.Checkpoint;
 import dev.precis.session.Context;
+import dev.precis.session.Entry;
 import dev.precis.session.Header;
 import dev.precis.session.Rules;
 import io.javalin.http.HttpStatus;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The JSON that several routes share. */
@@ -27,12 +30,19 @@ final class Views {
    *
    * @param seqs whether to add {@code items}: each message as it is held, with its {@code seq}
    */
-  static ObjectNode context(Context context, @Nullable Format format, boolean seqs) {
+  static ObjectNode context(
+      @Nullable Checkpoint checkpoint, List<Entry> entries, @Nullable Format format, boolean seqs) {
+    Context context = Context.of(checkpoint, entries);
     ObjectNode view =
         messages(context.messages(), format).put("checkpoint_id", context.checkpointId());
     if (seqs) {
       ArrayNode items = view.putArray("items");
-      context.items().forEach(item -> items.add(item(item.seq(), item.message())));
+      Set<Long> pins =
+          entries.stream().filter(Entry::pinned).map(Entry::seq).collect(Collectors.toSet());
+      for (Context.Item item : context.items()) {
+        Long seq = item.seq();
+        items.add(item(seq, seq != null && pins.contains(seq), item.message()));
+      }
     }
     return view;
   }
@@ -56,9 +66,14 @@ final class Views {
   }
 
   /** One message as it is held, with its text for those who know neither provider's format. */
-  static ObjectNode item(@Nullable Long seq, Message message) {
+  static ObjectNode item(Entry entry) {
+    return item(entry.seq(), entry.pinned(), entry.message());
+  }
+
+  private static ObjectNode item(@Nullable Long seq, boolean pinned, Message message) {
     return Json.object()
         .put("seq", seq)
+        .put("pinned", pinned)
         .put("role", message.role().label())
         .put("format", message.format().label())
         .put("text", message.plain())

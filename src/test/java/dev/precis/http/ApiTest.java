@@ -12,59 +12,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.BooleanNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.precis.message.Json;
 import dev.precis.session.Limits;
-import dev.precis.summary.ModelSettings;
-import dev.precis.summary.Summarizer;
-import dev.precis.summary.Summarizers;
 import dev.precis.testing.Http;
-import dev.precis.testing.ScriptedModel;
 import dev.precis.testing.ScriptedModelReply;
-import dev.precis.testing.Stack;
 import java.io.IOException;
 import java.net.Socket;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.UUID;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ApiTest {
-  private static final ScriptedModel model = new ScriptedModel();
-  private static Stack stack;
-  private static Http api;
-
-  private final String id = UUID.randomUUID().toString();
-  private final String path = session(id);
-
-  @BeforeAll
-  static void start(@TempDir Path folder) {
-    Summarizer summarizer =
-        Summarizers.of(Map.of("quick", List.of(model.settings(ModelSettings.Provider.OPENAI))));
-    stack = Stack.start(folder, summarizer, "profiles.tight.message_threshold=10");
-    api = new Http(stack.instance().url());
-  }
-
-  @AfterEach
-  void mendTheModel() {
-    model.always(ScriptedModelReply.summary()).release();
-  }
-
-  @AfterAll
-  static void stop() {
-    stack.close();
-    model.close();
-  }
-
+class ApiTest extends WithRunningApi {
   @Test
   void aReadAfterAPositionHoldsThatAppend() {
     for (int turn = 1; turn <= 5; turn++) {
@@ -84,6 +48,41 @@ class ApiTest {
     assertThat(api.get(session(odd) + "?after=" + position).ok().path("id").asText())
         .isEqualTo(odd);
     assertThat(stack.context(odd).messages()).containsExactly(user(odd));
+  }
+
+  @Test
+  void everyItemSaysWhetherItIsPinned() {
+    api.post(
+            path + "/messages",
+            "{\"pinned\":true,\"messages\":" + List.of(user("Never on Sundays.")) + "}")
+        .ok();
+    api.post(path + "/compact?after=" + api.append(id, chat(1, 10)), "").ok();
+
+    for (String read :
+        List.of(
+            "/context?seqs=true",
+            "/history?seqs=true",
+            "/checkpoints/1?seqs=true",
+            "/recall?seq=1,2")) {
+      JsonNode answer = api.get(path + read).ok();
+      assertThat(answer.path(answer.has("items") ? "items" : "matches"))
+          .hasSizeGreaterThan(1)
+          .allSatisfy(
+              item ->
+                  assertThat(item.get("pinned"))
+                      .isEqualTo(BooleanNode.valueOf(item.path("seq").asInt() == 1)));
+    }
+  }
+
+  @Test
+  void checkpointsComeWithoutTheirSummariesOnRequest() {
+    api.post(path + "/compact?after=" + api.append(id, chat(1, 10)), "").ok();
+
+    ObjectNode whole = (ObjectNode) api.get(path + "/checkpoints").ok().at("/checkpoints/0");
+
+    assertThat(whole.remove("summary").asText()).isNotEmpty();
+    assertThat(api.get(path + "/checkpoints?summaries=false").ok().path("checkpoints"))
+        .containsExactly(whole);
   }
 
   @Test

@@ -13,9 +13,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.precis.message.Json;
 import dev.precis.message.Message;
-import dev.precis.summary.ModelSettings;
-import dev.precis.summary.Summarizer;
-import dev.precis.summary.Summarizers;
 import dev.precis.testing.Http;
 import dev.precis.testing.Messages;
 import dev.precis.testing.ScriptedModel;
@@ -25,61 +22,19 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.Socket;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.UUID;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Requests as people and their tools really send them, and the tightest token limits. */
-class OddRequestsTest {
-  private static final ScriptedModel model = new ScriptedModel();
-  private static Stack stack;
-  private static Http api;
-
-  private final String id = UUID.randomUUID().toString();
-  private final String path = session(id);
-
-  @BeforeAll
-  static void start(@TempDir Path folder) {
-    Summarizer summarizer =
-        Summarizers.of(
-            Map.of(
-                "quick", List.of(model.settings(ModelSettings.Provider.OPENAI)),
-                "plain", List.of(model.settings(ModelSettings.Provider.EXTRACTIVE))));
-    stack =
-        Stack.start(
-            folder,
-            summarizer,
-            "models.plain.provider=extractive",
-            "profiles.plain.model_role=plain",
-            "profiles.quick.model_role=quick");
-    api = new Http(stack.instance().url());
-  }
-
-  @AfterEach
-  void mendTheModel() {
-    model.always(ScriptedModelReply.summary()).release();
-  }
-
-  @AfterAll
-  static void stop() {
-    stack.close();
-    model.close();
-  }
-
+class OddRequestsTest extends WithRunningApi {
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

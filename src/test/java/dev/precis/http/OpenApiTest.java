@@ -94,6 +94,7 @@ class OpenApiTest {
           "");
       check(api, 422, "get", SESSION + "/context", "?max_tokens=1", "");
       check(api, 200, "get", SESSION + "/checkpoints", "", "");
+      check(api, 200, "get", SESSION + "/checkpoints", "?summaries=false", "");
       check(api, 200, "get", SESSION + "/checkpoints/{checkpoint}", "?seqs=true&folded=true", "");
       check(api, 200, "get", SESSION + "/history", "?seqs=true&limit=5", "");
       check(api, 200, "get", SESSION + "/recall", "?q=answer", "");

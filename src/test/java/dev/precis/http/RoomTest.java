@@ -12,14 +12,16 @@ class RoomTest {
   private final Room room = new Room(2 * Views.PAGE_BYTES);
 
   @Test
-  void anAnswerLargerThanTheRoomHasItAloneButForSmallOnes() throws InterruptedException {
+  void anAnswerLargerThanTheRoomKeepsOutOtherLargeOnesButNoAppend() throws InterruptedException {
     try (Room.Claim next = room.claim()) {
       try (Room.Claim huge = room.claim()) {
         huge.forAnswer(Long.MAX_VALUE, NOW);
         next.forAnswer(Room.FREE_ANSWER_BYTES, NOW);
-        assertThatThrownBy(() -> next.forAnswer(1 << 20, NOW)).hasMessageContaining("too many");
+        next.addToBody(1 << 20);
+        assertThatThrownBy(() -> next.forAnswer(Views.PAGE_BYTES, NOW))
+            .hasMessageContaining("too many");
       }
-      next.forAnswer(1 << 20, NOW);
+      next.forAnswer(Views.PAGE_BYTES, NOW);
       assertThat(next.holdsAnswer()).isTrue();
     }
   }

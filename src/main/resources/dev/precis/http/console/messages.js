@@ -29,10 +29,8 @@ export function messageList(name, items, recipe) {
   const length = lengths.get(name) ?? AT_A_TIME;
   const shortened = new Set(recipe?.shortened.map((body) => body.seq));
   const kept = new Set(recipe?.kept);
-  const marks = ({ seq, role, message }) => [
-    message.pinned === true
-      ? tag("pinned", "good")
-      : role !== "system" && kept.has(seq) && tag("kept", "good"),
+  const marks = ({ seq, role, pinned }) => [
+    pinned ? tag("pinned", "good") : role !== "system" && kept.has(seq) && tag("kept", "good"),
     shortened.has(seq) && tag("shortened", "warn"),
   ];
   const onclick = ({ target }) => {
