@@ -4,14 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.precis.message.BadInputException;
+import dev.precis.testing.Certificates;
 import dev.precis.testing.RegistryGate;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
-import java.util.ArrayList;
 import java.util.Base64;
-import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -93,7 +92,8 @@ class RegistryAccessTest {
 
   @Test
   void mutualTlsNeedsBothStores(@TempDir Path folder) throws Exception {
-    WireSettings.Store keys = new WireSettings.Store(selfSigned(folder), SECRET);
+    WireSettings.Store keys =
+        new WireSettings.Store(Certificates.selfSigned(folder, SECRET), SECRET);
     byte[] certificate =
         KeyStore.getInstance(keys.file().toFile(), SECRET.toCharArray())
             .getCertificate("mykey")
@@ -119,17 +119,6 @@ class RegistryAccessTest {
   private static WireSettings.Registry stores(
       String url, WireSettings.Store trust, WireSettings.Store keys) {
     return new WireSettings.Registry(url, null, null, null, trust, keys);
-  }
-
-  private static Path selfSigned(Path folder) throws Exception {
-    Path file = folder.resolve("keys.p12");
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "keytool").toString());
-    command.addAll(List.of("-genkeypair", "-keyalg", "EC", "-dname", "CN=test"));
-    command.addAll(List.of("-ext", "san=ip:127.0.0.1"));
-    command.addAll(List.of("-keystore", file.toString(), "-storepass", SECRET));
-    assertThat(new ProcessBuilder(command).start().waitFor()).isZero();
-    return file;
   }
 
   private static void assertWorks(WireSettings.Registry registry) {
