@@ -53,10 +53,11 @@ final class Client {
     ChatRequest request =
         ChatRequest.builder()
             .messages(
-                SystemMessage.from(prompt.instructions()), UserMessage.from(prompt.material()))
+                SystemMessage.from(prompt.instructions()), UserMessage.from(Transport.MATERIAL))
             .parameters(protocol.limit(outputLimit))
             .build();
     return transport.watch(
+        prompt.material(),
         () -> Objects.requireNonNullElse(chat.chat(request).aiMessage().text(), ""));
   }
 }

@@ -1,5 +1,7 @@
 package dev.precis.summary;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.precis.message.BadInputException;
@@ -12,7 +14,8 @@ import java.net.http.HttpHeaders;
  * @param json the body parsed; missing if it is not JSON, as a proxy's error page is not
  */
 record Response(int status, HttpHeaders headers, String body, JsonNode json) {
-  static Response of(int status, HttpHeaders headers, String body) {
+  static Response of(int status, HttpHeaders headers, byte[] bytes) {
+    String body = new String(bytes, UTF_8);
     try {
       return new Response(status, headers, body, Json.parse(body));
     } catch (BadInputException notJson) {

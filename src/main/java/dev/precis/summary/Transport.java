@@ -1,7 +1,6 @@
 package dev.precis.summary;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.langchain4j.http.client.HttpClient;
 import dev.langchain4j.http.client.HttpClientBuilder;
@@ -9,36 +8,25 @@ import dev.langchain4j.http.client.HttpRequest;
 import dev.langchain4j.http.client.SuccessfulHttpResponse;
 import dev.langchain4j.http.client.sse.ServerSentEventListener;
 import dev.langchain4j.http.client.sse.ServerSentEventParser;
+import dev.precis.message.Json;
 import dev.precis.session.Result.Cause;
-import java.io.ByteArrayOutputStream;
-import java.net.ConnectException;
 import java.net.URI;
-import java.net.http.HttpClient.Redirect;
-import java.net.http.HttpClient.Version;
-import java.net.http.HttpRequest.BodyPublishers;
-import java.net.http.HttpResponse;
-import java.net.http.HttpResponse.BodyHandlers;
+import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeoutException;
+import java.util.UUID;
 import java.util.function.Supplier;
-import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
-/** The HTTP under LangChain4j: one deadline for a whole call, no redirects, a bounded body. */
+/** Sends what LangChain4j writes, and keeps the response that the library would throw away. */
 final class Transport implements HttpClient {
   /** Stands in for a key that the library insists on. It is never sent. */
   static final String NO_KEY = "precis-has-no-key";
 
-  private static final int MOST_BYTES = 8 << 20;
-
-  /** Local model servers mishandle the upgrade to HTTP/2, and a redirect would carry the key. */
-  private static final java.net.http.HttpClient HTTP =
-      java.net.http.HttpClient.newBuilder()
-          .version(Version.HTTP_1_1)
-          .followRedirects(Redirect.NEVER)
-          .build();
+  /**
+   * Stands in for the user message until the request is bytes. The library's own way, through a
+   * String of the whole request, takes three times as long.
+   */
+  static final String MATERIAL = UUID.randomUUID().toString();
 
   /** The library calls {@link #execute} on its caller's thread, and passes nothing through. */
   private static final ThreadLocal<Seen> SEEN = new ThreadLocal<>();
@@ -49,6 +37,7 @@ final class Transport implements HttpClient {
   private static final class Seen {
     @Nullable Response response;
     @Nullable Failure failure;
+    String material = "";
   }
 
   private final Duration timeout;
@@ -57,9 +46,10 @@ final class Transport implements HttpClient {
     this.timeout = timeout;
   }
 
-  /** Runs a library call that sends one request. */
-  Exchange watch(Supplier<String> call) throws Failure, InterruptedException {
+  /** Runs a library call that sends one request, with this text in place of {@link #MATERIAL}. */
+  Exchange watch(String material, Supplier<String> call) throws Failure, InterruptedException {
     Seen seen = new Seen();
+    seen.material = material;
     SEEN.set(seen);
     String text = "";
     try {
@@ -108,53 +98,25 @@ final class Transport implements HttpClient {
   }
 
   private Response send(HttpRequest request) throws Failure, InterruptedException {
-    var outgoing =
-        java.net.http.HttpRequest.newBuilder(URI.create(request.url()))
-            .POST(BodyPublishers.ofString(request.body()));
+    var head = java.net.http.HttpRequest.newBuilder(URI.create(request.url()));
     request
         .headers()
         .forEach(
             (name, values) ->
                 values.stream()
                     .filter(value -> !value.endsWith(NO_KEY))
-                    .forEach(value -> outgoing.header(name, value)));
-    ByteArrayOutputStream body = new ByteArrayOutputStream();
-    CompletableFuture<Void> tooLarge = new CompletableFuture<>();
-    CompletableFuture<HttpResponse<Void>> call =
-        HTTP.sendAsync(
-            outgoing.build(),
-            BodyHandlers.ofByteArrayConsumer(
-                bytes -> {
-                  if (body.size() > MOST_BYTES) {
-                    tooLarge.complete(null);
-                  } else {
-                    bytes.ifPresent(body::writeBytes);
-                  }
-                }));
-    try {
-      CompletableFuture.anyOf(call, tooLarge).get(timeout.toMillis(), MILLISECONDS);
-      if (tooLarge.isDone()) {
-        throw new Failure(Cause.MODEL_ERROR, "the answer is larger than 8 MiB");
-      }
-      return Response.of(call.get().statusCode(), call.get().headers(), body.toString(UTF_8));
-    } catch (TimeoutException e) {
-      throw new Failure(
-          Cause.TIMEOUT, "no whole answer within the timeout of " + timeout.toMillis() + " ms");
-    } catch (ExecutionException e) {
-      throw new Failure(Cause.MODEL_ERROR, describe(e.getCause(), outgoing.build().uri()));
-    } finally {
-      call.cancel(true);
-    }
+                    .forEach(value -> head.header(name, value)));
+    return Post.send(head.build(), filledIn(request.body(), SEEN.get().material), timeout);
   }
 
-  private static String describe(@Nullable Throwable cause, URI uri) {
-    String server = uri.getHost() + (uri.getPort() < 0 ? "" : ":" + uri.getPort());
-    if (cause instanceof ConnectException) {
-      return "cannot connect to " + server + "; check base_url and that the server is up";
-    } else if (cause instanceof SSLException) {
-      return "TLS with " + server + " failed; check base_url and the trust store";
-    }
-    return "the connection to " + server + " broke before the answer was whole";
+  private static byte[] filledIn(String body, String material) {
+    String standIn = '"' + MATERIAL + '"';
+    int at = body.indexOf(standIn);
+    byte[] before = body.substring(0, at).getBytes(UTF_8);
+    byte[] text = Json.of(material).bytes();
+    byte[] after = body.substring(at + standIn.length()).getBytes(UTF_8);
+    ByteBuffer whole = ByteBuffer.allocate(before.length + text.length + after.length);
+    return whole.put(before).put(text).put(after).array();
   }
 
   /** Hands the transport to the library, whose own time-outs have no say. */
