@@ -30,10 +30,7 @@ record Assignment(
     Redaction redaction = new Redaction();
     List<Passage> passages = redaction.of(Passage.of(fold.messages()));
     Summary previous = fold.previous();
-    List<String> carried =
-        previous == null
-            ? List.of()
-            : previous.identifiers().stream().filter(id -> !redaction.knows(id)).toList();
+    List<String> carried = previous == null ? List.of() : redaction.without(previous.identifiers());
     return new Assignment(
         fold,
         previous == null ? "" : redaction.of(previous.text()),

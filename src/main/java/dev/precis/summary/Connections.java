@@ -79,6 +79,7 @@ final class Connections {
     var unused = TIMER.scheduleWithFixedDelay(pool::closeExpired, 1, 1, SECONDS);
     return HttpClients.custom()
         .setConnectionManager(pool)
+        .setRequestExecutor(new KeptConnection())
         .setKeepAliveStrategy((response, context) -> MOST_IDLE)
         .setProxySelector(ProxySelector.getDefault())
         .setDefaultRequestConfig(RequestConfig.custom().setAuthenticationEnabled(false).build())
@@ -112,10 +113,7 @@ final class Connections {
     pool.setDefaultMaxPerRoute(Integer.MAX_VALUE);
     pool.setDefaultSocketConfig(SocketConfig.custom().setSoTimeout(Timeout.DISABLED).build());
     pool.setDefaultConnectionConfig(
-        ConnectionConfig.custom()
-            .setConnectTimeout(Timeout.DISABLED)
-            .setValidateAfterInactivity(TimeValue.ZERO_MILLISECONDS)
-            .build());
+        ConnectionConfig.custom().setConnectTimeout(Timeout.DISABLED).build());
     return pool;
   }
 

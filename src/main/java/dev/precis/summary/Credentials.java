@@ -32,6 +32,7 @@ final class Credentials {
       List.of("hooks.slack.com/services/", "discord.com/api/webhooks/");
 
   private static final List<String> AWS_PREFIXES = List.of("AKIA", "ASIA");
+  private static final String SCHEME_END = "://";
   private static final String PEM = "-----BEGIN";
 
   /** Every word that leads to a credential holds one of these, or stands just before it. */
@@ -41,7 +42,7 @@ final class Credentials {
                   PREFIXES,
                   DOTTED_PREFIXES,
                   AWS_PREFIXES,
-                  List.of(PEM, "://"),
+                  List.of(PEM, SCHEME_END),
                   LabelledSecret.labels())
               .flatMap(List::stream)
               .toList());
@@ -53,7 +54,8 @@ final class Credentials {
     List<Span> spans = new ArrayList<>();
     int read = 0;
     for (int mark = MARKS.next(text, 0); mark >= 0; mark = MARKS.next(text, read)) {
-      int start = WORD.skipBack(text, mark + 1 - Sieve.WIDTH, read);
+      // The word may end before the mark does, as a scheme does before its "://".
+      int start = WORD.skipBack(text, mark + 1 - SCHEME_END.length(), read);
       read = readWords(text, start, mark + 1, spans);
     }
     return spans;
@@ -82,14 +84,13 @@ final class Credentials {
   }
 
   private static @Nullable Span startingWith(String text, int from, int to) {
-    char after = at(text, to);
-    if (after == ':' && text.startsWith("//", to + 1)) {
-      return inUrl(text, to + 3);
+    if (text.startsWith(SCHEME_END, to)) {
+      return inUrl(text, to + SCHEME_END.length());
     }
     if (to - from == PEM.length() && text.startsWith(PEM, from)) {
       return privateKey(text, from);
     }
-    if (to - from >= 16 || (after == '.' && to - from <= 4)) {
+    if (to - from >= 16 || (at(text, to) == '.' && to - from <= 4)) {
       // A removed line of a diff, or a short option, puts a dash before the key.
       Span key = key(text, at(text, from) == '-' ? from + 1 : from, to);
       if (key != null) {

@@ -6,21 +6,9 @@ import static dev.precis.summary.Ascii.isLower;
 import static dev.precis.summary.Ascii.isUpper;
 
 import java.util.function.BiConsumer;
-import org.jspecify.annotations.Nullable;
 
 /** Finds, in one pass, the words that could not be guessed again once they are forgotten. */
 final class Identifiers {
-  /** What a word looks like. */
-  enum Shape {
-    /** Letters with digits, a number of four digits or more, a date, a URL or an address. */
-    CODE,
-    PATH,
-    /** A name from a program: snake case, camel case, dotted or in capitals. */
-    NAME,
-    /** A short number or acronym, a time, a hyphenated word, or a word that is a quoted value. */
-    WEAK
-  }
-
   private static final int LONGEST = 200;
   private static final int LONGEST_URL = 500;
   private static final Ascii LOWER = new Ascii(Ascii.LOWER);
@@ -56,7 +44,7 @@ final class Identifiers {
 
   /** The shape of a word that an earlier scan found. */
   static Shape shapeOf(String word) {
-    Shape shape = shape(word, 0, word.length());
+    Shape shape = Shape.of(word, 0, word.length());
     return shape == null ? Shape.WEAK : shape;
   }
 
@@ -79,7 +67,7 @@ final class Identifiers {
         || to - from > (at(text, from) == 'h' ? LONGEST_URL : LONGEST)) {
       return end;
     }
-    Shape shape = shape(text, from, to);
+    Shape shape = Shape.of(text, from, to);
     if (shape != null) {
       found.accept(text.substring(from, to), shape);
     } else if (isQuotedValue(text, from, to)) {
@@ -128,58 +116,5 @@ final class Identifiers {
 
   private static boolean isQuotedValue(String text, int from, int to) {
     return at(text, from - 1) == '"' && at(text, to) == '"' && at(text, to + 1) != ':';
-  }
-
-  private static @Nullable Shape shape(String text, int from, int to) {
-    int digits = 0;
-    int lower = 0;
-    int upper = 0;
-    boolean joined = false;
-    boolean slash = false;
-    boolean dash = false;
-    boolean dot = false;
-    boolean address = false;
-    for (int i = from; i < to; i++) {
-      char c = text.charAt(i);
-      if (isLower(c) || c > 0x7F) {
-        lower++;
-      } else if (isUpper(c)) {
-        upper++;
-        joined |= i > from && (isLower(text.charAt(i - 1)) || isLower(at(text, i + 1)));
-      } else if (isDigit(c)) {
-        digits++;
-      } else {
-        joined |= c == '_';
-        dot |= c == '.';
-        slash |= c == '/' || c == '\\';
-        dash |= c == '-';
-        address |= c == '@' || (c == ':' && at(text, i + 1) == '/');
-      }
-    }
-    int letters = lower + upper;
-    if (letters + digits < 2) {
-      return null;
-    } else if (address) {
-      return Shape.CODE;
-    } else if (letters == 0) {
-      boolean timeOfDay = at(text, from + 2) == ':';
-      return digits >= 4 && !timeOfDay ? Shape.CODE : Shape.WEAK;
-    } else if (slash) {
-      // One slash between plain words is as likely to be "tax/shipping" as a folder.
-      boolean twoWords = letters == to - from - 1 && text.charAt(from) != '/';
-      return twoWords ? Shape.NAME : Shape.PATH;
-    } else if (digits >= 3 || (digits > 0 && lower == 0 && !joined)) {
-      return Shape.CODE;
-    } else if (dot && isFile(text, from, to)) {
-      return Shape.PATH;
-    } else if (joined || digits > 0 || (dot && letters > 3) || (lower == 0 && upper >= 5)) {
-      return Shape.NAME;
-    }
-    return dash || (lower == 0 && upper >= 3) ? Shape.WEAK : null;
-  }
-
-  private static boolean isFile(String text, int from, int to) {
-    int extension = to - 1 - text.lastIndexOf('.', to - 1);
-    return extension >= 1 && extension <= 3 && to - from - extension > 3;
   }
 }

@@ -2,7 +2,6 @@ package dev.precis.summary;
 
 import dev.precis.message.Weight;
 import dev.precis.session.Policy;
-import dev.precis.summary.Identifiers.Shape;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -69,7 +68,7 @@ final class Ledger {
   }
 
   private final Policy policy;
-  private final Map<String, Candidate> byWord = new HashMap<>(1024);
+  private final Map<String, Candidate> byWord = new HashMap<>(4096);
   private final List<Candidate> ranked = new ArrayList<>();
   private int inPassage;
 
@@ -118,7 +117,9 @@ final class Ledger {
         break;
       }
     }
-    return groups.values().stream().flatMap(List::stream).toList();
+    List<String> words = new ArrayList<>();
+    groups.values().forEach(words::addAll);
+    return words;
   }
 
   private void carry(List<String> carried) {

@@ -36,13 +36,16 @@ final class Phrases {
 
   private static final Pattern TURN = Pattern.compile("(?im)^(?:user|human|assistant): ");
 
-  private static final Pattern TOOL_CALL =
+  private static final Pattern CALL_IN_A_LINE =
       Pattern.compile(
           "(?im)^\\s{0,8}(?:<(?:\\w{1,12}:)?(?:tool_call|tool_use|function_call|function=|invoke )"
-              + "|\\[TOOL_CALLS]|<[|｜](?:python_tag|tool))"
-              + "|\\A(?:```\\w{0,12}\\s{1,4})?[\\[\\s]{0,8}\\{\\s{0,8}\"(?:tool_calls|function_call|tool"
+              + "|\\[TOOL_CALLS]|<[|｜](?:python_tag|tool))");
+
+  private static final Pattern CALL_AT_THE_START =
+      Pattern.compile(
+          "(?i)(?:```\\w{0,12}\\s{1,4})?[\\[\\s]{0,8}\\{\\s{0,8}\"(?:tool_calls|function_call|tool"
               + "|function|command|(?:name|type|id)\"(?s:.){0,200}\"(?:arguments|parameters|input))\""
-              + "|\\A```(?:bash|sh|tool_code)\\n[^`]{0,2000}```\\z");
+              + "|```(?:bash|sh|tool_code)\\n[^`]{0,2000}```\\z");
 
   private static final Pattern PLACEHOLDER =
       Pattern.compile(
@@ -63,7 +66,7 @@ final class Phrases {
   }
 
   static boolean callsATool(String text) {
-    return TOOL_CALL.matcher(text).find();
+    return CALL_AT_THE_START.matcher(text).lookingAt() || CALL_IN_A_LINE.matcher(text).find();
   }
 
   static boolean isPlaceholder(String body) {

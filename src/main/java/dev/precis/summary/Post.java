@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import javax.net.ssl.SSLException;
-import org.apache.hc.client5.http.RouteInfo;
 import org.apache.hc.client5.http.classic.methods.HttpPost;
 import org.apache.hc.client5.http.protocol.HttpClientContext;
 import org.apache.hc.core5.http.ClassicHttpResponse;
@@ -112,12 +111,9 @@ final class Post {
    * Closing with a request unread resets the connection; dropping one that was read only ends it.
    */
   private boolean wasStale(Exception e) {
-    RouteInfo route = context.getHttpRoute();
-    boolean kept =
-        route != null
-            && context.getEndpointDetails() != null
-            && context.getEndpointDetails().getResponseCount() > (route.isTunnelled() ? 1 : 0);
-    return kept && !answered && (undelivered || e instanceof SocketException);
+    return KeptConnection.isUsedBy(context)
+        && !answered
+        && (undelivered || e instanceof SocketException);
   }
 
   private static String describe(Exception cause, URI uri) {

@@ -83,14 +83,18 @@ record Prompt(String instructions, String material) {
 
   /** The text as it is, but for anything that could pass for the prompt's structure. */
   static String inert(String text) {
-    String sendable = text;
+    String sendable = isSendable(text) ? text : UNSENDABLE.matcher(text).replaceAll("\uFFFD");
+    return escaped(escaped(sendable, '<', STRUCTURE, "&lt;"), '[', INSTRUCTION_TOKEN, "&#91;");
+  }
+
+  /** Neither test reads a text of Latin-1 one character at a time, once it is compiled. */
+  private static boolean isSendable(String text) {
     for (int i = 0; i < text.length(); i++) {
-      if (text.charAt(i) == 0 || Character.isSurrogate(text.charAt(i))) {
-        sendable = UNSENDABLE.matcher(text).replaceAll("\uFFFD");
-        break;
+      if (Character.isSurrogate(text.charAt(i))) {
+        return false;
       }
     }
-    return escaped(escaped(sendable, '<', STRUCTURE, "&lt;"), '[', INSTRUCTION_TOKEN, "&#91;");
+    return text.indexOf(0) < 0;
   }
 
   /** Looking for the first character is many times quicker than trying the pattern at each. */

@@ -21,12 +21,11 @@ final class Reading {
       Pattern.compile(
           "(?s)(?:[^\\n`]{0,160}\\n+)?```(?:markdown|md|text)?[ \\t]*\\n(.*)\\n```[^`]{0,200}");
   private static final Pattern TAGGED = Pattern.compile("(?s)<(summary|precis:summary)>(.*)</\\1>");
-  private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Cs}\\uFEFF&&[^\\n\\t]]");
 
   private Reading() {}
 
   static String summaryIn(String reply) {
-    String text = withoutThoughts(CONTROL.matcher(reply).replaceAll("").strip());
+    String text = withoutThoughts(withoutControls(reply).strip());
     Matcher preamble = PREAMBLE.matcher(text + "\n");
     if (preamble.lookingAt()) {
       text = text.substring(Math.min(preamble.end(), text.length()));
@@ -47,6 +46,22 @@ final class Reading {
         .map(String::strip)
         .filter(line -> line.startsWith("```") && line.lastIndexOf("```") < 3)
         .count();
+  }
+
+  /** Also without a byte-order mark, or half a surrogate pair. */
+  private static String withoutControls(String reply) {
+    StringBuilder text = new StringBuilder();
+    int copied = 0;
+    for (int i = 0, c; i < reply.length(); i += Character.charCount(c)) {
+      c = reply.codePointAt(i);
+      if (Character.isISOControl(c)
+          ? c != '\n' && c != '\t'
+          : c == 0xFEFF || (c >= Character.MIN_SURROGATE && c <= Character.MAX_SURROGATE)) {
+        text.append(reply, copied, i);
+        copied = i + 1;
+      }
+    }
+    return copied == 0 ? reply : text.append(reply, copied, reply.length()).toString();
   }
 
   private static String withoutThoughts(String reply) {

@@ -28,9 +28,11 @@ final class Redaction {
     return withoutRemembered(withoutRecognized(text));
   }
 
-  /** Whether the text holds a credential that was found before. */
-  boolean knows(String text) {
-    return !withoutRemembered(text).equals(text);
+  /** The words that hold no credential that was found before. */
+  List<String> without(List<String> words) {
+    return remembered.isEmpty()
+        ? words
+        : words.stream().filter(word -> withoutRemembered(word).equals(word)).toList();
   }
 
   private String withoutRecognized(String text) {

@@ -1,49 +1,66 @@
 package dev.precis.summary;
 
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
- * Finds where any of some short ASCII marks may stand in a text, in either letter case. It misses
- * none, but also stops at a few other places. Reading word by word costs a wrongly guessed branch
- * at each word's end, and this has no branch but the rare stop.
+ * Finds any of some short ASCII marks in a text, in either letter case. Reading word by word costs
+ * a wrongly guessed branch at each word's end; this stops only where three characters look like the
+ * end of a mark.
  */
 final class Sieve {
-  /** How many of a mark's last characters are compared. */
-  static final int WIDTH = 4;
+  /** How many of a mark's last characters make the sieve stop. */
+  private static final int WIDTH = 3;
 
-  private final boolean[] stops = new boolean[1 << 16];
+  /** The low five bits of a letter are the same in both cases. */
+  private static final int BITS = 5;
+
+  private static final int ENDINGS = 1 << (WIDTH * BITS);
+
+  private final boolean[] stops = new boolean[ENDINGS];
+  private final Map<Integer, List<String>> byEnding = new HashMap<>();
 
   Sieve(List<String> marks) {
-    marks.forEach(this::add);
+    marks.forEach(mark -> add(mark, mark));
   }
 
-  /** The first index from this one on at which a mark may have its last character, or -1. */
+  /** The first index from this one on at which a mark has its last character, or -1. */
   int next(String text, int from) {
     int window = 0;
-    for (int i = Math.max(from + 1 - WIDTH, 0); i < from; i++) {
+    for (int i = Math.max(from + 1 - WIDTH, 0); i < text.length(); i++) {
       window = moved(window, text.charAt(i));
-    }
-    for (int i = from; i < text.length(); i++) {
-      window = moved(window, text.charAt(i));
-      if (stops[window & 0xFFFF]) {
+      int ending = window & (ENDINGS - 1);
+      if (stops[ending] && i >= from && endsAt(text, i, ending)) {
         return i;
       }
     }
     return -1;
   }
 
-  private void add(String mark) {
-    if (mark.length() < WIDTH) {
-      for (char before = 0; before < 32; before++) {
-        add(before + mark);
+  private boolean endsAt(String text, int last, int ending) {
+    for (String mark : byEnding.getOrDefault(ending, List.of())) {
+      if (text.regionMatches(true, last + 1 - mark.length(), mark, 0, mark.length())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void add(String mark, String padded) {
+    if (padded.length() < WIDTH) {
+      for (char before = 0; before < 1 << BITS; before++) {
+        add(mark, before + padded);
       }
     } else {
-      stops[mark.chars().reduce(0, Sieve::moved) & 0xFFFF] = true;
+      int ending = padded.chars().reduce(0, Sieve::moved) & (ENDINGS - 1);
+      stops[ending] = true;
+      byEnding.computeIfAbsent(ending, first -> new ArrayList<>()).add(mark);
     }
   }
 
-  /** The low 16 bits depend on the last four characters alone, and not on their case. */
   private static int moved(int window, int c) {
-    return window << 4 ^ (c & 31);
+    return (window << BITS) | (c & ((1 << BITS) - 1));
   }
 }

@@ -64,6 +64,25 @@ class ConnectionsTest {
   }
 
   @Test
+  void nothingIsSentOnAKeptConnectionWhoseServerHasStoppedAnswering() throws IOException {
+    // As a distant server looks: its reset would come too late to be noticed.
+    SocketModel.Conduct answersOnlyOnce =
+        (server, connection) -> {
+          server.answer(connection);
+          connection.shutdownOutput();
+          server.read(connection);
+        };
+    try (SocketModel model = new SocketModel(answersOnlyOnce)) {
+      written(summarize(model));
+      await().pollInterval(ofMillis(1)).until(model.connections.get(0)::isOutputShutdown);
+
+      written(summarize(model));
+
+      assertThat(model.requests).hasValue(2);
+    }
+  }
+
+  @Test
   void aKeptConnectionThatIsClosedAsTheRequestArrivesFailsNoAttempt() throws IOException {
     SocketModel.Conduct leavesTheSecondUnread =
         (server, connection) -> {
