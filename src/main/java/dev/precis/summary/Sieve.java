@@ -28,19 +28,26 @@ final class Sieve {
 
   /** The first index from this one on at which a mark has its last character, or -1. */
   int next(String text, int from) {
-    int window = 0;
-    for (int i = Math.max(from + 1 - WIDTH, 0); i < text.length(); i++) {
+    int last = nextStop(text, from);
+    while (last >= 0 && !endsAt(text, last)) {
+      last = nextStop(text, last + 1);
+    }
+    return last;
+  }
+
+  private int nextStop(String text, int from) {
+    int window = window(text, from);
+    for (int i = from; i < text.length(); i++) {
       window = moved(window, text.charAt(i));
-      int ending = window & (ENDINGS - 1);
-      if (stops[ending] && i >= from && endsAt(text, i, ending)) {
+      if (stops[window & (ENDINGS - 1)]) {
         return i;
       }
     }
     return -1;
   }
 
-  private boolean endsAt(String text, int last, int ending) {
-    for (String mark : byEnding.getOrDefault(ending, List.of())) {
+  private boolean endsAt(String text, int last) {
+    for (String mark : byEnding.getOrDefault(window(text, last + 1), List.of())) {
       if (text.regionMatches(true, last + 1 - mark.length(), mark, 0, mark.length())) {
         return true;
       }
@@ -54,10 +61,19 @@ final class Sieve {
         add(mark, before + padded);
       }
     } else {
-      int ending = padded.chars().reduce(0, Sieve::moved) & (ENDINGS - 1);
+      int ending = window(padded, padded.length());
       stops[ending] = true;
       byEnding.computeIfAbsent(ending, first -> new ArrayList<>()).add(mark);
     }
+  }
+
+  /** The last characters before an index. */
+  private static int window(String text, int end) {
+    int window = 0;
+    for (int i = end - WIDTH; i < end; i++) {
+      window = moved(window, Ascii.at(text, i));
+    }
+    return window;
   }
 
   private static int moved(int window, int c) {

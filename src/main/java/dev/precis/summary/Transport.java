@@ -2,13 +2,13 @@ package dev.precis.summary;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import dev.langchain4j.http.client.HttpClient;
 import dev.langchain4j.http.client.HttpClientBuilder;
 import dev.langchain4j.http.client.HttpRequest;
 import dev.langchain4j.http.client.SuccessfulHttpResponse;
 import dev.langchain4j.http.client.sse.ServerSentEventListener;
 import dev.langchain4j.http.client.sse.ServerSentEventParser;
-import dev.precis.message.Json;
 import dev.precis.session.Result.Cause;
 import java.net.URI;
 import java.nio.ByteBuffer;
@@ -23,8 +23,8 @@ final class Transport implements HttpClient {
   static final String NO_KEY = "precis-has-no-key";
 
   /**
-   * Stands in for the user message until the request is bytes. The library's own way, through a
-   * String of the whole request, takes three times as long.
+   * Stands in for the user message until the request is bytes. The library would escape it into a
+   * String of the whole request, which must then be read again to be encoded.
    */
   static final String MATERIAL = UUID.randomUUID().toString();
 
@@ -110,11 +110,10 @@ final class Transport implements HttpClient {
   }
 
   private static byte[] filledIn(String body, String material) {
-    String standIn = '"' + MATERIAL + '"';
-    int at = body.indexOf(standIn);
+    int at = body.indexOf(MATERIAL);
     byte[] before = body.substring(0, at).getBytes(UTF_8);
-    byte[] text = Json.of(material).bytes();
-    byte[] after = body.substring(at + standIn.length()).getBytes(UTF_8);
+    byte[] text = JsonStringEncoder.getInstance().quoteAsUTF8(material);
+    byte[] after = body.substring(at + MATERIAL.length()).getBytes(UTF_8);
     ByteBuffer whole = ByteBuffer.allocate(before.length + text.length + after.length);
     return whole.put(before).put(text).put(after).array();
   }

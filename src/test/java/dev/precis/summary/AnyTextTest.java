@@ -77,6 +77,45 @@ class AnyTextTest {
   }
 
   @Property(tries = 1_000, seed = "7")
+  void aChunkStaysWithinItsTokensWhetherOrNotAllOfItWasCounted(
+      @ForAll("texts") String first,
+      @ForAll("texts") String second,
+      @ForAll @IntRange(min = 128, max = 1_500) int tokens) {
+    Chunks chunks =
+        new Chunks(
+            List.of(
+                new Passage(Passage.Source.USER, first),
+                new Passage(Passage.Source.USER, "☃".repeat(second.length()))));
+
+    while (!chunks.isEmpty()) {
+      Chunks.Chunk chunk = chunks.peek(tokens);
+      assertThat(Tokens.atMost(chunk.text())).isBetween(1L, (long) tokens);
+      chunks.shown(chunk);
+    }
+  }
+
+  @Property(tries = 1_000, seed = "7")
+  void aSieveStopsWhereverAMarkEndsAndNowhereElse(@ForAll("texts") String text) {
+    List<String> marks = List.of("PASSWORD", "://", "a1", "goal");
+    Sieve sieve = new Sieve(marks);
+
+    for (int last = 0; last < text.length(); last++) {
+      String read = text.substring(0, last + 1);
+      assertThat(sieve.next(text, last) == last)
+          .isEqualTo(marks.stream().anyMatch(mark -> read.matches("(?is).*" + mark)));
+    }
+  }
+
+  @Property(tries = 1_000, seed = "7")
+  void aCopyIsAnEchoHoweverItsWhiteSpaceRuns(@ForAll("texts") String text) {
+    Echo echo = new Echo("Begin " + text + " end");
+    String respaced = text.replace('\n', ' ').replace(" ", "\t\r\n");
+
+    assertThat(echo.repeats("Before. Begin  " + respaced + "\nend. After.", 1)).isTrue();
+    assertThat(echo.repeats("Before. Begin" + respaced.trim() + "end. After.", 1)).isFalse();
+  }
+
+  @Property(tries = 1_000, seed = "7")
   void anyReplyCanBeTrimmedToALength(
       @ForAll("texts") String reply, @ForAll @IntRange(min = 20, max = 200) int length) {
     assertThat(Trim.sections(Reading.summaryIn(reply), text -> text.length() <= length))

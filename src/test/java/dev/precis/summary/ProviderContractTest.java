@@ -56,6 +56,15 @@ class ProviderContractTest {
   }
 
   @Test
+  void textThatJsonMustEscapeArrivesAsItWas() {
+    String text = "\"C:\\new\"\t\u001B é 中 😀 " + Transport.MATERIAL;
+
+    written(chat().then(Folds.user(text + " \uD83D")).by(model.settings(provider)));
+
+    assertThat(model.requests().get(0).prompt()).contains(text + " \uFFFD");
+  }
+
+  @Test
   void withNoKeyNoneIsSent() {
     written(
         chat()

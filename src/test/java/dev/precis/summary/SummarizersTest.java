@@ -81,6 +81,22 @@ class SummarizersTest {
   }
 
   @Test
+  void everyPermitHasAConnectionOfItsOwn() throws Exception {
+    int permits = Integer.getInteger("permits", 200);
+    Summarizer wide = Folds.summarizer(model.settings(OPENAI, ofMinutes(1), permits));
+    model.hold();
+    List<FutureTask<Result>> attempts =
+        IntStream.range(0, permits).mapToObj(i -> started(wide)).toList();
+    await().atMost(ofMinutes(1)).until(() -> model.inFlight() == permits);
+
+    model.release();
+
+    for (FutureTask<Result> attempt : attempts) {
+      written(attempt.get());
+    }
+  }
+
+  @Test
   void aModelThatNeverAnswersTimesOut() {
     model.hold();
 
