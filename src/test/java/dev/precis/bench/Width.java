@@ -1,6 +1,7 @@
 package dev.precis.bench;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.precis.message.Format;
 import dev.precis.testing.Stack;
 import java.util.Map;
 
@@ -14,15 +15,21 @@ final class Width {
 
   static void run(Servers servers, Fleet tooShort, ObjectNode report) throws Exception {
     Fleet fleet = new Fleet(10 * USUAL_MESSAGES);
-    measure(new WidthRun(servers, fleet, "warm-up", SESSIONS, 3 * USUAL_MESSAGES));
+    measure(new WidthRun(servers, fleet, "warm-up", SESSIONS, 2 * USUAL_MESSAGES));
     // The largest goes first, so that no ratio gains from the compiler's later work.
     WidthRun large = new WidthRun(servers, fleet, "large", SESSIONS, 10 * USUAL_MESSAGES);
     Map<String, Double> tenTimes = measure(large);
-    Map<String, Double> usual =
-        measure(new WidthRun(servers, fleet, "usual", SESSIONS, USUAL_MESSAGES));
+    WidthRun ordinary = new WidthRun(servers, fleet, "usual", SESSIONS, USUAL_MESSAGES);
+    Map<String, Double> usual = measure(ordinary);
     Map<String, Double> small = measure(new WidthRun(servers, fleet, "small", 1, SMALL_MESSAGES));
 
-    report.put("width_ten_times_megabytes", Headline.ratio(large.bytes(), 1e6));
+    ObjectNode inputs = report.putObject("width_input_bytes");
+    for (Format format : WidthRun.FORMATS) {
+      inputs
+          .putObject(format.label())
+          .put("usual", ordinary.bytes(format))
+          .put("ten_times", large.bytes(format));
+    }
     ObjectNode rows = report.putObject("width");
     usual.forEach(
         (row, time) ->

@@ -41,9 +41,8 @@ record WidthArchive(WidthRun run) {
                       Json.of(Conversation.of(format, script).writeTo(Json.object().put("id", id)))
                           .toString()));
       Path file = Files.write(run.folder.resolve(format.label() + ".jsonl"), lines);
-      List<JsonNode> printed = new ArrayList<>();
-      run.time(
-          "compact, " + format.label(), () -> printed.addAll(command("compact", file.toString())));
+      List<JsonNode> printed =
+          run.median("compact, " + format.label(), () -> command("compact", file.toString()));
       assertThat(printed).hasSize(run.sessions);
       for (JsonNode session : printed) {
         assertThat(session.path("outcomes").findValuesAsText("kind"))

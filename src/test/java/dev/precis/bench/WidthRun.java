@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 /** One size of the width table: its sessions, the services that take them, and its times. */
 final class WidthRun {
   static final List<Format> FORMATS = List.of(Format.OPENAI, Format.ANTHROPIC);
-  private static final int REPEATS = 3;
+  static final int REPEATS = 3;
 
   final Map<String, String> kafka;
   final Path folder;
@@ -53,8 +53,8 @@ final class WidthRun {
     return (long) sessions * messages;
   }
 
-  long bytes() {
-    return scripts().values().stream()
+  long bytes(Format format) {
+    return scripts("any", format).values().stream()
         .flatMap(List::stream)
         .mapToLong(message -> message.json().size())
         .sum();
@@ -75,32 +75,36 @@ final class WidthRun {
 
   /** Times work that can be done only once. */
   void time(String row, Work work) throws Exception {
-    System.gc();
-    long start = System.nanoTime();
-    work.run();
-    record(row, System.nanoTime() - start);
+    record(row, List.of(nanosOf(work)));
   }
 
   /** Takes the median of three runs, and gives the last one's result. */
   <T> T median(String row, Callable<T> work) throws Exception {
-    System.gc();
+    List<T> results = new ArrayList<>();
     List<Long> nanos = new ArrayList<>();
-    T result = null;
     while (nanos.size() < REPEATS) {
-      long start = System.nanoTime();
-      result = work.call();
-      nanos.add(System.nanoTime() - start);
+      results.clear();
+      nanos.add(nanosOf(() -> results.add(work.call())));
     }
-    record(row, nanos.stream().sorted().toList().get(REPEATS / 2));
-    return result;
+    record(row, nanos);
+    return results.get(0);
+  }
+
+  static long nanosOf(Work work) throws Exception {
+    // What the rows before left behind is not this one's to collect.
+    System.gc();
+    long start = System.nanoTime();
+    work.run();
+    return System.nanoTime() - start;
+  }
+
+  void record(String row, List<Long> nanos) {
+    long median = nanos.stream().sorted().toList().get(nanos.size() / 2);
+    millis.put(row, Math.round(median / 1e5) / 10.0);
+    System.err.printf("%d sessions of %d, %s: %s ms%n", sessions, messages, row, millis.get(row));
   }
 
   Map<String, Double> millis() {
     return millis;
-  }
-
-  private void record(String row, long nanos) {
-    millis.put(row, Math.round(nanos / 1e5) / 10.0);
-    System.err.printf("%d × %d messages, %s: %s ms%n", sessions, messages, row, millis.get(row));
   }
 }

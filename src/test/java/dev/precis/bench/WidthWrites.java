@@ -82,24 +82,33 @@ record WidthWrites(WidthRun run) {
 
   private void events(String encoding, Stack stack, char firstByte) throws Exception {
     for (Format format : WidthRun.FORMATS) {
-      Map<String, List<Message>> scripts = run.scripts(format.label(), format);
-      List<Map.Entry<byte[], byte[]>> records = new ArrayList<>();
-      for (int index = 0; index < run.messages; index++) {
-        for (Map.Entry<String, List<Message>> script : scripts.entrySet()) {
-          Envelope event =
-              new Envelope("e" + index, new Event.Append(script.getValue().get(index)));
-          records.add(Map.entry(script.getKey().getBytes(UTF_8), stack.wire().writeEvent(event)));
-        }
+      List<Long> nanos = new ArrayList<>();
+      while (nanos.size() < WidthRun.REPEATS) {
+        Map<String, List<Message>> scripts = run.scripts(format.label() + nanos.size(), format);
+        List<Map.Entry<byte[], byte[]>> records = interleaved(scripts, stack);
+        assertThat(records.get(0).getValue()).startsWith((byte) firstByte);
+        nanos.add(
+            WidthRun.nanosOf(
+                () -> {
+                  records.forEach(record -> stack.send(null, record.getKey(), record.getValue()));
+                  awaitJobs(stack, scripts.keySet());
+                }));
+        check(stack, scripts.keySet());
       }
-      assertThat(records.get(0).getValue()).startsWith((byte) firstByte);
-      run.time(
-          encoding + " events, " + format.label(),
-          () -> {
-            records.forEach(record -> stack.send(null, record.getKey(), record.getValue()));
-            awaitJobs(stack, scripts.keySet());
-          });
-      check(stack, scripts.keySet());
+      run.record(encoding + " events, " + format.label(), nanos);
     }
+  }
+
+  private List<Map.Entry<byte[], byte[]>> interleaved(
+      Map<String, List<Message>> scripts, Stack stack) {
+    List<Map.Entry<byte[], byte[]>> records = new ArrayList<>();
+    for (int index = 0; index < run.messages; index++) {
+      for (Map.Entry<String, List<Message>> script : scripts.entrySet()) {
+        Envelope event = new Envelope("e" + index, new Event.Append(script.getValue().get(index)));
+        records.add(Map.entry(script.getKey().getBytes(UTF_8), stack.wire().writeEvent(event)));
+      }
+    }
+    return records;
   }
 
   /** Each session on a thread of its own. */
