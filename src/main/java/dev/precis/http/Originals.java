@@ -89,19 +89,26 @@ final class Originals {
 
   /** Quickest in rising order, since each fetch also brings the messages that follow. */
   Entry get(long seq) throws InterruptedException {
+    return get(seq, later -> true);
+  }
+
+  /** As {@link #get(long)}, for a caller that wants only some of those that follow. */
+  Entry get(long seq, LongPredicate alsoWanted) throws InterruptedException {
     if (!atHand.containsKey(seq)) {
-      atHand = fetch(seq).stream().collect(Collectors.toMap(Entry::seq, entry -> entry));
+      atHand =
+          fetch(seq, alsoWanted).stream().collect(Collectors.toMap(Entry::seq, entry -> entry));
     }
     return Objects.requireNonNull(atHand.get(seq));
   }
 
-  private List<Entry> fetch(long seq) throws InterruptedException {
+  private List<Entry> fetch(long seq, LongPredicate alsoWanted) throws InterruptedException {
     Place place = read((now, rows) -> placeOf(seq, now, rows));
     if (place.passedBy() == null) {
       return place.rows();
     }
     try {
-      return snapshots.read(place.passedBy());
+      return snapshots.read(
+          place.passedBy(), each -> each == seq || (each > seq && alsoWanted.test(each)));
     } catch (Problem trouble) {
       // Files also go missing because their session is being erased, which is a 404.
       read((now, rows) -> now);
@@ -110,7 +117,10 @@ final class Originals {
   }
 
   private Place placeOf(long seq, Header now, Rows rows) {
-    Recipe live = Context.recipeOf(rows.lastCheckpoint(now));
+    Recipe live =
+        now.head().number() == header.head().number()
+            ? recipe
+            : Context.recipeOf(rows.lastCheckpoint(now));
     if (live.kept().contains(seq)) {
       return new Place(List.of(rows.entry(seq)), null);
     }

@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.LongPredicate;
 import java.util.stream.Stream;
 
@@ -70,14 +72,15 @@ final class RecallRoute implements AutoCloseable {
       throws InterruptedException {
     Map<Long, Entry> entries = new HashMap<>();
     long bytes = 0;
-    for (long seq : matches.stream().map(Ranking.Match::seq).sorted().toList()) {
+    Set<Long> seqs = new TreeSet<>(matches.stream().map(Ranking.Match::seq).toList());
+    for (long seq : seqs) {
       if (seq > session.header().lastSeq()) {
         throw new Problem(
             HttpStatus.NOT_FOUND,
             "unknown_seq",
             "there is no seq " + seq + "; the session's last is " + session.header().lastSeq());
       }
-      Entry entry = session.get(seq);
+      Entry entry = session.get(seq, seqs::contains);
       bytes += entry.message().json().size();
       if (bytes > MOST_BYTES && !entries.isEmpty()) {
         throw Problem.tooLarge(

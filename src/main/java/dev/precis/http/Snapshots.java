@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,8 +49,8 @@ final class Snapshots {
     return lastNumber;
   }
 
-  /** All the originals in a checkpoint's snapshot. */
-  List<Entry> read(Checkpoint checkpoint) throws InterruptedException {
+  /** The wanted originals in a checkpoint's snapshot. The others are not parsed. */
+  List<Entry> read(Checkpoint checkpoint, LongPredicate wanted) throws InterruptedException {
     if (archive == null || !checkpoint.policy().persist()) {
       throw new Problem(
           HttpStatus.CONFLICT,
@@ -65,7 +66,7 @@ final class Snapshots {
     Deadline patience = Deadline.in(LONGEST_LAG);
     try {
       while (true) {
-        Optional<List<Entry>> entries = ifArrived(archive, checkpoint);
+        Optional<List<Entry>> entries = ifArrived(archive, checkpoint, wanted);
         if (entries.isPresent()) {
           return entries.get();
         }
@@ -92,7 +93,8 @@ final class Snapshots {
     }
   }
 
-  private Optional<List<Entry>> ifArrived(Archive in, Checkpoint checkpoint) throws IOException {
+  private Optional<List<Entry>> ifArrived(Archive in, Checkpoint checkpoint, LongPredicate wanted)
+      throws IOException {
     if (folder == null) {
       folder = in.folderOf(owner).map(name -> new SessionFolder(in, name, owner)).orElse(null);
     }
@@ -101,24 +103,25 @@ final class Snapshots {
       return Optional.empty();
     }
     try {
-      return Optional.of(entries(files, checkpoint));
+      return Optional.of(entries(files, checkpoint, wanted));
     } catch (DamageException absentOrOlder) {
       folder = null;
       // The file may have come between the two looks, so only a second failure is damage.
       return sinkHasPassed(files, checkpoint)
-          ? Optional.of(entries(files, checkpoint))
+          ? Optional.of(entries(files, checkpoint, wanted))
           : Optional.empty();
     }
   }
 
-  private static List<Entry> entries(SessionFolder files, Checkpoint checkpoint)
-      throws IOException {
+  private static List<Entry> entries(
+      SessionFolder files, Checkpoint checkpoint, LongPredicate wanted) throws IOException {
     String path = Layout.snapshot(checkpoint.stem());
     List<Entry> entries = new ArrayList<>();
-    files.readSnapshot(
+    files.skimSnapshot(
         checkpoint,
         line -> {
-          if (line instanceof LogLine.Original original) {
+          if (wanted.test(line.leadingSeq())
+              && line.parsed() instanceof LogLine.Original original) {
             entries.add(files.entry(path, original));
           }
         });

@@ -3,6 +3,8 @@ package dev.precis.http;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.precis.message.Weight;
+import dev.precis.session.Tally;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
@@ -23,6 +25,22 @@ class RoomTest {
       }
       next.forAnswer(Views.PAGE_BYTES, NOW);
       assertThat(next.holdsAnswer()).isTrue();
+    }
+  }
+
+  @Test
+  void aLargeContextTakesRoomAndAUsualOneNeedsNone() throws InterruptedException {
+    Tally usual = new Tally(50, 500_000, Weight.ZERO, Weight.ZERO);
+    Tally manyShortMessages = new Tally(100_000, 1_000_000, Weight.ZERO, Weight.ZERO);
+    try (Room.Claim first = room.claim();
+        Room.Claim second = room.claim()) {
+      first.forContext(manyShortMessages, NOW);
+      second.forContext(usual, NOW);
+      assertThat(second.holdsAnswer()).isFalse();
+
+      first.dropAnswer();
+      second.forContext(manyShortMessages, NOW);
+      assertThat(second.holdsAnswer()).isTrue();
     }
   }
 
