@@ -68,12 +68,14 @@ public final class HttpLatency {
    * @param appendThenRead with each agent's model taking half a second on average
    * @param appendThenReadFlatOut with no pause at all
    * @param plainRead of 50 messages, five times a second by each agent
-   * @param firstRecall in a session of 10,000 messages that has not been searched before
+   * @param coldRecall the process's very first, in a session of 10,000 messages
+   * @param firstRecall in each of five more such sessions that have not been searched before
    */
   public record Latencies(
       Spread appendThenRead,
       Spread appendThenReadFlatOut,
       Spread plainRead,
+      Spread coldRecall,
       Spread firstRecall,
       Spread laterRecall) {}
 
@@ -146,11 +148,17 @@ public final class HttpLatency {
     List<Long> first = new ArrayList<>();
     List<Long> later = new ArrayList<>();
     recall(first, later);
-    return new Latencies(paced, flatOut, plain, Spread.of(first), Spread.of(later));
+    return new Latencies(
+        paced,
+        flatOut,
+        plain,
+        Spread.of(first.subList(0, 1)),
+        Spread.of(first.subList(1, first.size())),
+        Spread.of(later));
   }
 
   private void recall(List<Long> first, List<Long> later) throws IOException {
-    List<String> ids = IntStream.range(0, 5).mapToObj(i -> "long-" + i).toList();
+    List<String> ids = IntStream.range(0, 6).mapToObj(i -> "long-" + i).toList();
     for (int from = 0; from < LONG_SESSION; from += 50) {
       for (String id : ids) {
         stack.send(id, messages.subList(from, from + 50));

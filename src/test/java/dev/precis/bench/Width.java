@@ -15,7 +15,7 @@ final class Width {
 
   static void run(Servers servers, Fleet tooShort, ObjectNode report) throws Exception {
     Fleet fleet = new Fleet(10 * USUAL_MESSAGES);
-    measure(new WidthRun(servers, fleet, "warm-up", SESSIONS, 2 * USUAL_MESSAGES));
+    measure(new WidthRun(servers, fleet, "warm-up", SESSIONS, 5 * USUAL_MESSAGES));
     // The largest goes first, so that no ratio gains from the compiler's later work.
     WidthRun large = new WidthRun(servers, fleet, "large", SESSIONS, 10 * USUAL_MESSAGES);
     Map<String, Double> tenTimes = measure(large);
