@@ -1,5 +1,6 @@
 package dev.precis.archive;
 
+import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.precis.message.BadInputException;
@@ -82,11 +83,11 @@ public sealed interface LogLine {
   }
 
   private static Json object(JsonParser parser, byte[] line) throws IOException {
-    int from = (int) parser.currentTokenLocation().getByteOffset();
-    if (!parser.isExpectedStartObjectToken() || from < 0) {
+    JsonLocation from = parser.currentTokenLocation();
+    if (!parser.isExpectedStartObjectToken() || from.getByteOffset() < 0) {
       throw new BadInputException("message is not a JSON object in UTF-8");
     }
     parser.skipChildren();
-    return Json.slice(line, from, (int) parser.currentLocation().getByteOffset());
+    return Json.slice(line, from, parser.currentLocation());
   }
 }

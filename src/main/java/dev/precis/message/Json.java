@@ -3,6 +3,7 @@ package dev.precis.message;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
@@ -66,9 +67,9 @@ public final class Json {
   }
 
   /** Copies a value that a parser has just accepted, turning line breaks into spaces. */
-  public static Json slice(byte[] source, int from, int to) {
-    byte[] bytes = Arrays.copyOfRange(source, from, to);
-    for (int i = 0; i < bytes.length; i++) {
+  public static Json slice(byte[] source, JsonLocation from, JsonLocation to) {
+    byte[] bytes = Arrays.copyOfRange(source, (int) from.getByteOffset(), (int) to.getByteOffset());
+    for (int i = 0; from.getLineNr() != to.getLineNr() && i < bytes.length; i++) {
       if (bytes[i] == '\n' || bytes[i] == '\r') {
         bytes[i] = ' ';
       }

@@ -12,7 +12,9 @@ public sealed interface Part {
 
   /** The parts as plain text, a line apart. */
   static String plain(List<Part> parts) {
-    return parts.stream().map(Part::plain).filter(text -> !text.isEmpty()).collect(joining("\n"));
+    return parts.size() == 1
+        ? parts.get(0).plain()
+        : parts.stream().map(Part::plain).filter(text -> !text.isEmpty()).collect(joining("\n"));
   }
 
   record Text(String text) implements Part {

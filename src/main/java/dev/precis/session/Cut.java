@@ -171,8 +171,12 @@ final class Cut {
 
   /** One copy of each distinct system message, and the latest {@link SystemField}. */
   private NavigableSet<Integer> instructions(int cut) {
+    List<Integer> all = before(cut, entry -> entry.role() == Role.SYSTEM);
+    if (all.size() == 1) {
+      return new TreeSet<>(all);
+    }
     Map<Optional<Json>, Integer> latest = new HashMap<>();
-    for (int index : before(cut, entry -> entry.role() == Role.SYSTEM)) {
+    for (int index : all) {
       Message message = entries.get(index).message();
       latest.put(SystemField.is(message) ? Optional.empty() : Optional.of(message.json()), index);
     }

@@ -2,6 +2,7 @@ package dev.precis.topology;
 
 import dev.precis.session.Fold;
 import dev.precis.session.Job;
+import dev.precis.session.Policy;
 import dev.precis.session.Result;
 import dev.precis.session.SessionMachine;
 import java.util.HashMap;
@@ -62,13 +63,13 @@ final class AsyncSummarizing implements Ticking.Stage<Emission> {
     this.partition = context.taskId().partition();
     this.pendingSince = shared.metrics().pendingJobsOf(partition);
     this.reminders = new Reminders(mailbox, partition);
-    Key.JOB.scan(stores.agenda(), (sessionId, row) -> follow(sessionId, RowFormat.job(row)));
+    Key.JOB.scan(stores.agenda(), (sessionId, row) -> follow(sessionId, RowFormat.job(row), null));
   }
 
   @Override
   public void process(Record<String, Emission> record) {
     Emission.JobChanged change = (Emission.JobChanged) record.value();
-    follow(record.key(), change.job());
+    follow(record.key(), change.job(), change.fold());
     launchGranted(
         ticket ->
             change.fold() != null && ticket.sessionId.equals(record.key())
@@ -97,7 +98,7 @@ final class AsyncSummarizing implements Ticking.Stage<Emission> {
     releaseGranted();
   }
 
-  private void follow(String sessionId, @Nullable Job job) {
+  private void follow(String sessionId, @Nullable Job job, @Nullable Fold fold) {
     pendingSince.compute(sessionId, (id, since) -> job == null ? null : job.plan().triggeredAt());
     Ticket old = tickets.get(sessionId);
     if (old != null
@@ -119,15 +120,17 @@ final class AsyncSummarizing implements Ticking.Stage<Emission> {
       tickets.put(sessionId, ticket);
       workers
           .attemptAt(job.id(), job.attempt())
-          .ifPresentOrElse(attempt -> watch(ticket, attempt), () -> queue(ticket, job));
+          .ifPresentOrElse(attempt -> watch(ticket, attempt), () -> queue(ticket, job, fold));
     }
   }
 
-  private void queue(Ticket ticket, Job job) {
+  private void queue(Ticket ticket, Job job, @Nullable Fold fold) {
+    Policy policy =
+        fold != null
+            ? fold.policy()
+            : machine.policyOf(Objects.requireNonNull(stores.rowsOf(ticket.sessionId).header()));
     workers.ask(
-        machine
-            .policyOf(Objects.requireNonNull(stores.rowsOf(ticket.sessionId).header()))
-            .modelRole(),
+        policy.modelRole(),
         job.plan(),
         permit -> {
           if (closed) {

@@ -125,8 +125,8 @@ final class Trail {
           carried = false;
         }
       }
-      // The first may remove rows of the trail. The second is followed by reads of the header.
-      carried &= !(effect instanceof Effect.Land || effect instanceof Effect.Schedule);
+      // A checkpoint may remove rows of the trail.
+      carried &= !(effect instanceof Effect.Land);
     }
     for (Effect effect : effects) {
       if (effect instanceof Effect.Accept accept) {

@@ -5,9 +5,8 @@ import dev.precis.message.Format;
 import dev.precis.message.Json;
 import dev.precis.message.Labelled;
 import dev.precis.message.Message;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,26 +17,29 @@ import org.jspecify.annotations.Nullable;
  * Avro's strings arrive as bytes, which spares a message the trip through a {@code String}.
  */
 final class Fields {
-  private final Map<String, @Nullable Object> values = new HashMap<>(32);
+  /** Each name, then its value. A record has few fields, so a search is quicker than a map. */
+  private final List<@Nullable Object> pairs = new ArrayList<>(24);
 
   Fields put(String name, @Nullable Object value) {
-    values.put(name, value instanceof Labelled choice ? choice.label() : value);
+    pairs.add(name);
+    pairs.add(value instanceof Labelled choice ? choice.label() : value);
     return this;
   }
 
   @Nullable Object get(String name) {
-    return values.get(name);
+    int at = find(name);
+    return at < 0 ? null : pairs.get(at + 1);
   }
 
   /** Whether the field is there at all, if only as null. */
   boolean mentions(String name) {
-    return values.containsKey(name);
+    return find(name) >= 0;
   }
 
   /** A guess at the size when written, so that a buffer seldom has to grow. */
   int sizeHint() {
     int size = 512;
-    for (Object value : values.values()) {
+    for (Object value : pairs) {
       size += value instanceof Json json ? json.size() : value instanceof byte[] b ? b.length : 0;
     }
     return size;
@@ -45,9 +47,7 @@ final class Fields {
 
   String text(String name) {
     return get(name) instanceof byte[] bytes
-        ? Utf8.decode(bytes)
-            .orElseThrow(() -> new BadInputException(name + " is not valid UTF-8"))
-            .toString()
+        ? Utf8.decode(bytes).orElseThrow(() -> new BadInputException(name + " is not valid UTF-8"))
         : as(name, String.class, "text");
   }
 
@@ -128,6 +128,15 @@ final class Fields {
   Message message(Format format) {
     Parsed message = json("message");
     return Message.of(format, message.tree(), message.json());
+  }
+
+  /** Of two fields with one name, the later counts. */
+  private int find(String name) {
+    int at = pairs.size() - 2;
+    while (at >= 0 && !name.equals(pairs.get(at))) {
+      at -= 2;
+    }
+    return at;
   }
 
   private <T> T as(String name, Class<T> type, String wanted) {

@@ -3,6 +3,7 @@ package dev.precis.wire;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonParser.NumberType;
 import com.fasterxml.jackson.core.JsonToken;
@@ -64,7 +65,7 @@ final class JsonReader {
   }
 
   private static <T> T read(JsonFactory factory, byte[] value, Reading<T> reading) {
-    if (Utf8.decode(value).isEmpty()) {
+    if (!Utf8.isValid(value)) {
       throw new BadInputException("not valid UTF-8");
     }
     byte[] bytes =
@@ -125,9 +126,9 @@ final class JsonReader {
   }
 
   private Parsed parsed() throws IOException {
-    int from = (int) parser.currentTokenLocation().getByteOffset();
+    JsonLocation from = parser.currentTokenLocation();
     JsonNode tree = TREE.readValue(parser);
-    int to = (int) parser.currentLocation().getByteOffset();
+    JsonLocation to = parser.currentLocation();
     return new Parsed(tree, tree.isContainerNode() ? Json.slice(bytes, from, to) : Json.of(tree));
   }
 

@@ -3,89 +3,135 @@ package dev.precis.wire;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.io.SerializedString;
+import com.fasterxml.jackson.core.util.BufferRecycler;
+import com.fasterxml.jackson.core.util.ByteArrayBuilder;
+import com.fasterxml.jackson.core.util.JsonRecyclerPools;
 import dev.precis.message.BadInputException;
 import dev.precis.message.Json;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes plain JSON in a schema's order. A field's {@code plain} property says how it differs from
  * Avro: {@code json} is JSON text shown as its value, and {@code text} is bytes shown as a string.
  */
 final class JsonWriter {
-  private final ByteArrayOutputStream bytes;
+  private static final Map<Shape, List<Slot>> SLOTS = new EnumMap<>(Shape.class);
+
+  static {
+    for (Shape shape : Shape.values()) {
+      SLOTS.put(shape, Slot.allIn(shape.schema()));
+    }
+  }
+
+  /**
+   * What a schema says of a field, looked up once.
+   *
+   * @param type that of its value, or of each item if it has {@code many}
+   * @param inner the fields of such a value, if it is a record
+   */
+  private record Slot(
+      SerializedString name,
+      boolean many,
+      Schema.Type type,
+      @Nullable String plain,
+      List<Slot> inner) {
+    static List<Slot> allIn(Schema record) {
+      return record.getFields().stream().map(Slot::of).toList();
+    }
+
+    private static Slot of(Schema.Field field) {
+      Schema type = Shape.present(field.schema());
+      Schema one = type.getType() == Schema.Type.ARRAY ? type.getElementType() : type;
+      return new Slot(
+          new SerializedString(field.name().intern()),
+          type.getType() == Schema.Type.ARRAY,
+          one.getType(),
+          field.getProp("plain"),
+          one.getType() == Schema.Type.RECORD ? allIn(one) : List.of());
+    }
+  }
+
+  private final ByteArrayBuilder bytes;
   private final JsonGenerator out;
 
-  private JsonWriter(ByteArrayOutputStream bytes, JsonGenerator out) {
+  private JsonWriter(ByteArrayBuilder bytes, JsonGenerator out) {
     this.bytes = bytes;
     this.out = out;
   }
 
   /** A field that was put as null is written as null; one that was never put is left out. */
   static byte[] write(Shape shape, Fields fields) {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream(fields.sizeHint());
+    BufferRecycler buffers = JsonRecyclerPools.threadLocalPool().acquirePooled();
+    ByteArrayBuilder bytes = new ByteArrayBuilder(buffers);
     try (JsonGenerator out = Json.MAPPER.getFactory().createGenerator(bytes)) {
-      new JsonWriter(bytes, out).record(shape.schema(), fields);
+      new JsonWriter(bytes, out).record(Objects.requireNonNull(SLOTS.get(shape)), fields);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return bytes.toByteArray();
+    return bytes.getClearAndRelease();
   }
 
   static boolean showsAsText(Schema.Field field) {
     return "text".equals(field.getProp("plain"));
   }
 
-  private void record(Schema schema, Fields fields) throws IOException {
+  private void record(List<Slot> slots, Fields fields) throws IOException {
     out.writeStartObject();
-    for (Schema.Field field : schema.getFields()) {
-      Object value = fields.get(field.name());
+    for (Slot slot : slots) {
+      Object value = fields.get(slot.name().getValue());
       if (value != null) {
-        out.writeFieldName(field.name());
-        value(field, Shape.present(field.schema()), value);
-      } else if (fields.mentions(field.name())) {
-        out.writeNullField(field.name());
+        out.writeFieldName(slot.name());
+        value(slot, value);
+      } else if (fields.mentions(slot.name().getValue())) {
+        out.writeFieldName(slot.name());
+        out.writeNull();
       }
     }
     out.writeEndObject();
   }
 
-  private void value(Schema.Field field, Schema type, Object value) throws IOException {
-    switch (type.getType()) {
-      case STRING -> string(field, value);
+  private void value(Slot slot, Object value) throws IOException {
+    if (slot.many() && value instanceof List<?> items) {
+      out.writeStartArray();
+      for (Object item : items) {
+        value(slot, item);
+      }
+      out.writeEndArray();
+      return;
+    }
+    switch (slot.type()) {
+      case STRING -> string(slot, value);
       case INT, LONG -> out.writeNumber(((Number) value).longValue());
       case BOOLEAN -> out.writeBoolean((Boolean) value);
-      case BYTES -> binary(field, (byte[]) value);
-      case RECORD -> record(type, (Fields) value);
-      case ARRAY -> {
-        out.writeStartArray();
-        for (Object item : (List<?>) value) {
-          value(field, type.getElementType(), item);
-        }
-        out.writeEndArray();
-      }
-      default -> throw new AssertionError("no schema has a field of type " + type);
+      case BYTES -> binary(slot, (byte[]) value);
+      case RECORD -> record(slot.inner(), (Fields) value);
+      default -> throw new AssertionError("no schema has a field of type " + slot.type());
     }
   }
 
-  private void string(Schema.Field field, Object value) throws IOException {
+  private void string(Slot slot, Object value) throws IOException {
     if (value instanceof Json json) {
       // The generator takes raw values only as chars, so it writes the separator and steps aside.
       out.writeRawValue("");
       out.flush();
-      bytes.writeBytes(json.bytes());
-    } else if ("json".equals(field.getProp("plain")) && survivesAsObject((String) value)) {
+      bytes.write(json.bytes());
+    } else if ("json".equals(slot.plain()) && survivesAsObject((String) value)) {
       out.writeRawValue((String) value);
     } else {
       out.writeString((String) value);
     }
   }
 
-  private void binary(Schema.Field field, byte[] value) throws IOException {
-    if (showsAsText(field)) {
+  private void binary(Slot slot, byte[] value) throws IOException {
+    if ("text".equals(slot.plain())) {
       out.writeUTF8String(value, 0, value.length);
     } else {
       out.writeBinary(value);

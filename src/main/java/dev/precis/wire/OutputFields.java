@@ -5,7 +5,6 @@ import dev.precis.message.Format;
 import dev.precis.message.Message;
 import dev.precis.session.Entry;
 import dev.precis.session.Origin;
-import java.nio.CharBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -94,7 +93,7 @@ final class OutputFields {
 
   static Fields of(Output.DeadLetter letter) {
     byte[] key = letter.key();
-    String sessionId = key == null ? null : Utf8.decode(key).map(CharBuffer::toString).orElse(null);
+    String sessionId = key == null ? null : Utf8.decode(key).orElse(null);
     return start("dead_letter", sessionId, null)
         .put("reason", letter.reason())
         .put("topic", letter.topic())
