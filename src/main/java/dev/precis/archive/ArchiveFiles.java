@@ -23,7 +23,7 @@ public final class ArchiveFiles {
   /** The transcript before a compaction. */
   public static List<ArchivePart> snapshot(
       String sessionId, String incarnation, String stem, Log log) {
-    return parts(sessionId, incarnation, Layout.snapshot(stem), log.bytes(), log.digest());
+    return parts(sessionId, incarnation, Layout.snapshot(stem), log.bytes(), log.digest(), true);
   }
 
   /** What finishes a cycle: its summary, then its meta file. */
@@ -35,14 +35,14 @@ public final class ArchiveFiles {
         new Meta(new Owner(sessionId, incarnation), Json.MAPPER.valueToTree(checkpoint)).bytes();
     String stem = checkpoint.stem();
     List<ArchivePart> parts =
-        parts(sessionId, incarnation, Layout.summary(stem), text, Digest.of(text));
-    parts.addAll(parts(sessionId, incarnation, Layout.meta(stem), meta, Digest.of(meta)));
+        parts(sessionId, incarnation, Layout.summary(stem), text, Digest.of(text), false);
+    parts.addAll(parts(sessionId, incarnation, Layout.meta(stem), meta, Digest.of(meta), false));
     return parts;
   }
 
   /** The live context. */
   public static List<ArchivePart> current(String sessionId, String incarnation, Log log) {
-    return parts(sessionId, incarnation, Layout.CURRENT, log.bytes(), log.digest());
+    return parts(sessionId, incarnation, Layout.CURRENT, log.bytes(), log.digest(), true);
   }
 
   /** The order to remove all of a session's files, those of earlier incarnations too. */
@@ -57,10 +57,12 @@ public final class ArchiveFiles {
   }
 
   private static List<ArchivePart> parts(
-      String sessionId, String incarnation, String path, byte[] file, String digest) {
+      String sessionId, String incarnation, String path, byte[] file, String digest, boolean log) {
     List<byte[]> pieces = pieces(file);
     List<ArchivePart> parts = new ArrayList<>();
+    boolean beginsLine = true;
     for (byte[] piece : pieces) {
+      boolean endsLine = piece.length > 0 && piece[piece.length - 1] == '\n';
       parts.add(
           new ArchivePart(
               Action.WRITE,
@@ -70,7 +72,9 @@ public final class ArchiveFiles {
               parts.size() + 1,
               pieces.size(),
               digest,
-              piece));
+              piece,
+              log && beginsLine && endsLine));
+      beginsLine = endsLine;
     }
     return parts;
   }
@@ -81,14 +85,25 @@ public final class ArchiveFiles {
     }
     List<byte[]> pieces = new ArrayList<>();
     for (int from = 0; from < file.length; ) {
-      int to = from + Math.min(PART_BYTES, file.length - from);
-      while (to < file.length && continuesCharacter(file[to])) {
-        to--;
-      }
+      int to = file.length - from <= PART_BYTES ? file.length : endOfPiece(file, from);
       pieces.add(Arrays.copyOfRange(file, from, to));
       from = to;
     }
     return pieces;
+  }
+
+  /** After the last whole line that fits, or else after the last whole character. */
+  private static int endOfPiece(byte[] file, int from) {
+    for (int to = from + PART_BYTES; to > from; to--) {
+      if (file[to - 1] == '\n') {
+        return to;
+      }
+    }
+    int to = from + PART_BYTES;
+    while (continuesCharacter(file[to])) {
+      to--;
+    }
+    return to;
   }
 
   private static boolean continuesCharacter(byte utf8) {

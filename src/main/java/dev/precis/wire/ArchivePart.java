@@ -10,6 +10,7 @@ import dev.precis.message.Labelled;
  * @param part counted from 1
  * @param sha256 the digest of the whole file
  * @param content this part's bytes: whole characters of UTF-8
+ * @param lines whether they are known to be whole lines of a log; not kept in the record
  */
 @SuppressWarnings("ArrayRecordComponent") // opaque bytes, never compared
 public record ArchivePart(
@@ -20,8 +21,21 @@ public record ArchivePart(
     int part,
     int parts,
     String sha256,
-    byte[] content)
+    byte[] content,
+    boolean lines)
     implements Output {
+  /** A part whose content is any text. */
+  public ArchivePart(
+      Action action,
+      String sessionId,
+      String incarnation,
+      String path,
+      int part,
+      int parts,
+      String sha256,
+      byte[] content) {
+    this(action, sessionId, incarnation, path, part, parts, sha256, content, false);
+  }
 
   /** What the sink is to do. */
   public enum Action implements Labelled {

@@ -34,7 +34,7 @@ final class AvroWriter {
               value instanceof Json json ? json.bytes() : ((String) value).getBytes(UTF_8));
       case INT, LONG -> out.writeLong(((Number) value).longValue());
       case BOOLEAN -> out.writeBoolean((Boolean) value);
-      case BYTES -> out.writeBytes((byte[]) value);
+      case BYTES -> out.writeBytes(value instanceof Lines lines ? lines.bytes() : (byte[]) value);
       case RECORD -> record(out, type, (Fields) value);
       case ARRAY -> {
         List<?> items = (List<?>) value;

@@ -40,7 +40,13 @@ final class Fields {
   int sizeHint() {
     int size = 512;
     for (Object value : pairs) {
-      size += value instanceof Json json ? json.size() : value instanceof byte[] b ? b.length : 0;
+      if (value instanceof Json json) {
+        size += json.size();
+      } else if (value instanceof Lines lines) {
+        size += lines.bytes().length;
+      } else if (value instanceof byte[] bytes) {
+        size += bytes.length;
+      }
     }
     return size;
   }

@@ -11,6 +11,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectReader;
 import dev.precis.message.BadInputException;
 import dev.precis.message.Json;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -106,7 +107,10 @@ final class JsonReader {
           parser.getNumberType() == NumberType.BIG_INTEGER ? parsed() : parser.getLongValue();
       case VALUE_STRING -> type.getType() == Schema.Type.BYTES ? binary(field) : parser.getText();
       case START_OBJECT -> type.getType() == Schema.Type.RECORD ? fields(type) : parsed();
-      case START_ARRAY -> type.getType() == Schema.Type.ARRAY ? items(field, type) : parsed();
+      case START_ARRAY ->
+          type.getType() == Schema.Type.ARRAY
+              ? items(field, type)
+              : JsonWriter.showsAsText(field) ? lines() : parsed();
       default -> parsed();
     };
   }
@@ -123,6 +127,16 @@ final class JsonReader {
       items.add(next(field, array.getElementType()));
     }
     return items;
+  }
+
+  private byte[] lines() throws IOException {
+    ByteArrayOutputStream lines = new ByteArrayOutputStream(bytes.length);
+    while (parser.nextToken() != JsonToken.END_ARRAY) {
+      JsonLocation from = parser.currentTokenLocation();
+      lines.writeBytes(Json.slice(bytes, from, parser.skipChildren().currentLocation()).bytes());
+      lines.write('\n');
+    }
+    return lines.toByteArray();
   }
 
   private Parsed parsed() throws IOException {

@@ -10,6 +10,7 @@ import com.fasterxml.jackson.core.util.JsonRecyclerPools;
 import dev.precis.message.BadInputException;
 import dev.precis.message.Json;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.EnumMap;
 import java.util.List;
@@ -20,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes plain JSON in a schema's order. A field's {@code plain} property says how it differs from
- * Avro: {@code json} is JSON text shown as its value, and {@code text} is bytes shown as a string.
+ * Avro: {@code json} is JSON text shown as its value, and {@code text} is bytes shown as a string,
+ * or as a list if they are {@link Lines}.
  */
 final class JsonWriter {
   private static final Map<Shape, List<Slot>> SLOTS = new EnumMap<>(Shape.class);
@@ -111,7 +113,7 @@ final class JsonWriter {
       case STRING -> string(slot, value);
       case INT, LONG -> out.writeNumber(((Number) value).longValue());
       case BOOLEAN -> out.writeBoolean((Boolean) value);
-      case BYTES -> binary(slot, (byte[]) value);
+      case BYTES -> binary(slot, value);
       case RECORD -> record(slot.inner(), (Fields) value);
       default -> throw new AssertionError("no schema has a field of type " + slot.type());
     }
@@ -119,10 +121,7 @@ final class JsonWriter {
 
   private void string(Slot slot, Object value) throws IOException {
     if (value instanceof Json json) {
-      // The generator takes raw values only as chars, so it writes the separator and steps aside.
-      out.writeRawValue("");
-      out.flush();
-      bytes.write(json.bytes());
+      raw().write(json.bytes());
     } else if ("json".equals(slot.plain()) && survivesAsObject((String) value)) {
       out.writeRawValue((String) value);
     } else {
@@ -130,12 +129,21 @@ final class JsonWriter {
     }
   }
 
-  private void binary(Slot slot, byte[] value) throws IOException {
-    if ("text".equals(slot.plain())) {
-      out.writeUTF8String(value, 0, value.length);
+  private void binary(Slot slot, Object value) throws IOException {
+    if (value instanceof Lines lines) {
+      lines.writeAsList(raw());
+    } else if (value instanceof byte[] text && "text".equals(slot.plain())) {
+      out.writeUTF8String(text, 0, text.length);
     } else {
-      out.writeBinary(value);
+      out.writeBinary((byte[]) value);
     }
+  }
+
+  /** The generator takes raw values only as chars, so it writes the separator and steps aside. */
+  private OutputStream raw() throws IOException {
+    out.writeRawValue("");
+    out.flush();
+    return bytes;
   }
 
   /** Whether text that a model wrote can stand in an event as JSON, and read back the same. */

@@ -72,7 +72,7 @@ final class OutputFields {
         .put("part", part.part())
         .put("parts", part.parts())
         .put("sha256", part.sha256())
-        .put("content", part.content());
+        .put("content", part.lines() ? new Lines(part.content()) : part.content());
   }
 
   static ArchivePart archivePart(Fields in) {

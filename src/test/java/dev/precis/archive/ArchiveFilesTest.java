@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.precis.message.BadInputException;
+import dev.precis.message.Json;
+import dev.precis.message.Message;
 import dev.precis.message.Role;
 import dev.precis.session.Author;
 import dev.precis.session.Checkpoint;
@@ -19,6 +21,7 @@ import dev.precis.session.Policy;
 import dev.precis.session.Result;
 import dev.precis.session.Rules;
 import dev.precis.session.Summary;
+import dev.precis.testing.Messages;
 import dev.precis.wire.ArchivePart;
 import dev.precis.wire.Topics;
 import dev.precis.wire.Wire;
@@ -98,6 +101,34 @@ class ArchiveFilesTest {
         assertThat(Digest.of(file.toByteArray())).isEqualTo(Digest.of(summary.content()));
       }
     }
+  }
+
+  @Test
+  void aLogCrossesTheWireAsListsOfLinesAndAsTextWhereALineOutgrowsAPart() {
+    LocalSession session = new LocalSession("s", "one", Rules.of(Policy.DEFAULT));
+    String deep = "[".repeat(Json.MAX_DEPTH - 2) + "]".repeat(Json.MAX_DEPTH - 2);
+    List<Message> messages = new ArrayList<>();
+    for (int size : List.of(1, 9_000, 9_000, 40_000, 1)) {
+      messages.add(Messages.user("\"é🙂\n{\"seq\":".repeat(size / 2 + 1)));
+    }
+    messages.add(Messages.openai("{'role':'user','content':'','x':" + deep + "}"));
+    messages.forEach(
+        message ->
+            session.apply(new Input.Arrived(new Event.Append(message), new Origin(0, 0, null)), 0));
+    Log log = Log.of(session.header(), session);
+
+    ByteArrayOutputStream file = new ByteArrayOutputStream();
+    List<Boolean> lists = new ArrayList<>();
+    try (Wire wire = Wire.open(WireSettings.JSON, Topics.DEFAULT)) {
+      for (ArchivePart part : ArchiveFiles.current("s", "one", log)) {
+        byte[] record = wire.write(part);
+        lists.add(new String(record, UTF_8).contains("\"content\":[{\"seq\":"));
+        file.writeBytes(Wire.readArchivePart(record).content());
+      }
+    }
+
+    assertThat(file.toByteArray()).isEqualTo(log.bytes());
+    assertThat(lists).startsWith(true, true, false);
   }
 
   @Test
