@@ -15,10 +15,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -35,7 +35,7 @@ import org.slf4j.LoggerFactory;
 final class Workers implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(Workers.class);
 
-  /** Permits beyond a role's threads, so that a quick summarizer never waits for the next tick. */
+  /** Permits beyond a role's turns, so that a quick summarizer never waits for the next tick. */
   private static final int READ_AHEAD = 64;
 
   /** A job's text is on the heap about this many times: as rows, parts, a prompt and a request. */
@@ -84,12 +84,17 @@ final class Workers implements AutoCloseable {
     lanes.values().forEach(lane -> lane.threads.shutdownNow());
   }
 
-  private Result summarize(Fold fold) {
-    long start = System.nanoTime();
-    Result result = summarizer.summarize(fold);
-    metrics.attempted(
-        fold.policy().modelRole(), result, Duration.ofNanos(System.nanoTime() - start));
-    return result;
+  private Result summarize(Lane lane, Fold fold) throws InterruptedException {
+    lane.turns.acquire();
+    try {
+      long start = System.nanoTime();
+      Result result = summarizer.summarize(fold);
+      metrics.attempted(
+          fold.policy().modelRole(), result, Duration.ofNanos(System.nanoTime() - start));
+      return result;
+    } finally {
+      lane.turns.release();
+    }
   }
 
   private void grant(Lane lane) {
@@ -118,7 +123,7 @@ final class Workers implements AutoCloseable {
     Attempt run(String jobId, int number, Fold fold, Consumer<Result> deliver) {
       CompletableFuture<Result> result = new CompletableFuture<>();
       FutureTask<Result> work =
-          new FutureTask<>(() -> summarize(fold)) {
+          new FutureTask<>(() -> summarize(lane, fold)) {
             @Override
             protected void done() {
               running.computeIfPresent(
@@ -172,18 +177,18 @@ final class Workers implements AutoCloseable {
 
   private final class Lane {
     final Queue<Permit> waiting = new ArrayDeque<>();
-    final ExecutorService threads;
+
+    /** This pool reuses the thread that was busy last, so it keeps no more than the load needs. */
+    final ExecutorService threads = Executors.newCachedThreadPool(Workers::thread);
+
+    final Semaphore turns;
     final int permits;
     int granted;
     long bytes;
 
     Lane(String modelRole) {
       int count = summarizer.concurrency(modelRole);
-      ThreadPoolExecutor pool =
-          new ThreadPoolExecutor(
-              count, count, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), Workers::thread);
-      pool.allowCoreThreadTimeOut(true);
-      threads = pool;
+      turns = new Semaphore(count, true);
       permits = count + READ_AHEAD;
     }
 
