@@ -19,7 +19,18 @@ public final class Bench {
 
   private Bench() {}
 
-  public static void main(String[] args) throws Exception {
+  public static void main(String[] args) {
+    // Servers that the tests share would keep the JVM alive.
+    try {
+      run();
+      System.exit(0);
+    } catch (Exception | AssertionError failure) {
+      failure.printStackTrace();
+      System.exit(1);
+    }
+  }
+
+  private static void run() throws Exception {
     Map<String, List<Part>> parts = new LinkedHashMap<>();
     parts.put("headline", List.of(Headline::run, Overhead::run));
     parts.put("long", List.of(Scaling::longSessions));
@@ -57,7 +68,5 @@ public final class Bench {
     }
     report.remove("headline");
     System.out.println(Json.MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(report));
-    // The tests' shared servers stop with the JVM, and would keep it alive.
-    System.exit(0);
   }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.precis.message.Json;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -32,18 +33,18 @@ final class Headline {
     long events = load(servers, fleet, "headline", SESSIONS, MESSAGES_EACH);
     long fewer = load(servers, fleet, "warm-up", SESSIONS / 2, MESSAGES_EACH);
 
+    for (Function<Trial, Contender> contender : contenders.values()) {
+      warmUp(servers, "warm-up", contender, fewer);
+    }
+
     Map<String, List<Figures>> runs = new LinkedHashMap<>();
     List<String> order = new ArrayList<>(contenders.keySet());
-    for (int round = 0; round <= ROUNDS; round++) {
+    for (int round = 1; round <= ROUNDS; round++) {
       for (String name : order) {
-        try (Trial trial = new Trial(servers, round == 0 ? "warm-up" : "headline")) {
-          Figures figures =
-              Figures.measure(trial, contenders.get(name), round == 0 ? fewer : events);
-          System.out.printf(
-              "%-8s %-13s %s%n", round == 0 ? "warm-up" : "round " + round, name, Json.of(figures));
-          if (round > 0) {
-            runs.computeIfAbsent(name, unused -> new ArrayList<>()).add(figures);
-          }
+        try (Trial trial = new Trial(servers, "headline")) {
+          Figures figures = Figures.measure(trial, contenders.get(name), events);
+          System.out.printf("round %d  %-13s %s%n", round, name, Json.of(figures));
+          runs.computeIfAbsent(name, unused -> new ArrayList<>()).add(figures);
         }
       }
       Collections.rotate(order, 1);
@@ -64,6 +65,19 @@ final class Headline {
         .put("sessions", SESSIONS)
         .put("events", events)
         .putPOJO("runs", runs);
+  }
+
+  /** On two busy cores, the compiler needs most of a minute to finish with a topology. */
+  static void warmUp(
+      Servers servers, String input, Function<Trial, Contender> contender, long events)
+      throws IOException, InterruptedException {
+    Instant end = Instant.now().plusSeconds(40);
+    for (int runs = 0; runs < 4 && Instant.now().isBefore(end); runs++) {
+      try (Trial trial = new Trial(servers, input);
+          Contender running = contender.apply(trial)) {
+        Figures.awaitEnd(trial, running, events);
+      }
+    }
   }
 
   /** Puts interleaved sessions on a new topic, and gives the number of events. */

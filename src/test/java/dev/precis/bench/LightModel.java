@@ -16,6 +16,8 @@ import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An OpenAI server that gives one summary after a set time, without parsing the request. It shares
@@ -24,14 +26,16 @@ import java.util.concurrent.TimeUnit;
  */
 final class LightModel implements AutoCloseable {
   /** What each reply reports, so that a checkpoint's usage tells how many calls it took. */
-static final int TOKENS_A_REPLY = 100;
+  static final int TOKENS_A_REPLY = 100;
 
-private final ServerSocket listener =
+  private final ServerSocket listener =
       new ServerSocket(0, 4_096, InetAddress.getLoopbackAddress());
-  private final Duration delay;
+  private final AtomicInteger calls = new AtomicInteger();
+  private final @Nullable Duration delay;
   private final byte[] response;
 
-  LightModel(Duration delay) throws IOException {
+  /** With no delay, it never answers. */
+  LightModel(@Nullable Duration delay) throws IOException {
     this.delay = delay;
     ObjectNode reply = Json.object();
     reply
@@ -41,7 +45,8 @@ private final ServerSocket listener =
         .putObject("message")
         .put("role", "assistant")
         .put("content", ScriptedModel.SUMMARY);
-    reply.putObject("usage").put("completion_tokens", TOKENS_A_REPLY); Json body = Json.of(reply);
+    reply.putObject("usage").put("completion_tokens", TOKENS_A_REPLY);
+    Json body = Json.of(reply);
     response =
         ("HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: "
                 + body.size()
@@ -53,6 +58,10 @@ private final ServerSocket listener =
 
   String url() {
     return "http://127.0.0.1:" + listener.getLocalPort();
+  }
+
+  int calls() {
+    return calls.get();
   }
 
   private Void accept() throws IOException {
@@ -79,8 +88,11 @@ private final ServerSocket listener =
           length = Long.parseLong(header.substring(header.indexOf(':') + 1).strip());
         } else if (header.isEmpty()) {
           in.skipNBytes(length);
-          TimeUnit.NANOSECONDS.sleep(delay.toNanos());
-          connection.getOutputStream().write(response);
+          calls.incrementAndGet();
+          if (delay != null) {
+            TimeUnit.NANOSECONDS.sleep(delay.toNanos());
+            connection.getOutputStream().write(response);
+          }
         }
       }
     }

@@ -8,12 +8,15 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** From a breaching event's send to its committed checkpoint, less the model's time, under load. */
 final class Overhead {
@@ -34,6 +37,7 @@ final class Overhead {
 
   static void run(Servers servers, Fleet fleet, ObjectNode report)
       throws IOException, InterruptedException {
+    System.gc();
     Overhead overhead = new Overhead();
     try (Trial trial =
             new Trial(
@@ -42,7 +46,11 @@ final class Overhead {
                 "models.quick.base_url=" + servers.slowModel,
                 "models.quick.max_concurrent=2000");
         Product product = new Product(trial);
-        Producer<byte[], byte[]> producer = trial.producer();
+        Producer<byte[], byte[]> producer =
+            new KafkaProducer<>(
+                Map.of("bootstrap.servers", servers.broker),
+                new ByteArraySerializer(),
+                new ByteArraySerializer());
         KafkaConsumer<byte[], byte[]> compacted = trial.reader(trial.topics().compacted())) {
       CompletableFuture<Long> sent =
           CompletableFuture.supplyAsync(
@@ -57,6 +65,7 @@ final class Overhead {
       Figures.awaitEnd(trial, product, sent.join());
       product.check(sent.join());
     }
+    servers.deleteTopics("paced");
     List<Long> sorted = overhead.overheads.stream().sorted().toList();
     assertThat(sorted).hasSizeGreaterThan(1_000);
     report.put("overhead_p99_ms", sorted.get(sorted.size() * 99 / 100));
@@ -101,7 +110,10 @@ final class Overhead {
         sentAt.get(
             session * LONGEST_SESSION + (int) compacted.checkpoint().range().throughSeq() - 1);
     if (sent >= countFrom) {
-      overheads.add(Duration.ofNanos(now - sent).minus(Servers.SLOW_CALL).toMillis());
+      // A fold that outgrows the model's window takes several calls.
+      long calls = compacted.checkpoint().author().outputTokens() / LightModel.TOKENS_A_REPLY;
+      overheads.add(
+          Duration.ofNanos(now - sent).minus(Servers.SLOW_CALL.multipliedBy(calls)).toMillis());
     }
   }
 }

@@ -31,7 +31,7 @@ final class Scaling {
   static void longSessions(Servers servers, Fleet fleet, ObjectNode report)
       throws IOException, InterruptedException {
     long events = Headline.load(servers, fleet, "long", LONG_SESSIONS, LONGEST_SESSION);
-    run(servers, "long", events);
+    Headline.warmUp(servers, "long", Product::new, events);
     Figures usual = run(servers, "long", events);
     Figures large =
         run(
@@ -50,7 +50,7 @@ final class Scaling {
   static void manySessions(Servers servers, Fleet fleet, ObjectNode report)
       throws IOException, InterruptedException {
     long few = Headline.load(servers, fleet, "few", Headline.SESSIONS, MESSAGES_OF_MANY);
-    run(servers, "few", few);
+    Headline.warmUp(servers, "few", Product::new, few);
     Figures usual =
         Figures.median(
             List.of(run(servers, "few", few), run(servers, "few", few), run(servers, "few", few)));

@@ -3,8 +3,6 @@ package dev.precis.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.precis.embedded.Broker;
-import dev.precis.testing.ScriptedModel;
-import dev.precis.testing.ScriptedModelReply;
 import dev.precis.topology.Cluster;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -57,13 +55,9 @@ final class Servers implements AutoCloseable {
   /** Serves until standard input closes, as it does when the benchmark ends in any way. */
   public static void main(String[] args) throws IOException {
     try (Broker broker = Broker.start(Path.of(args[0]), 0);
-        InstantModel instant = new InstantModel();
-        ScriptedModel slow =
-            new ScriptedModel()
-                .withoutRecording()
-                .always(ScriptedModelReply.summary().after(SLOW_CALL));
-        ScriptedModel silent = new ScriptedModel().withoutRecording()) {
-      silent.hold();
+        LightModel instant = new LightModel(Duration.ZERO);
+        LightModel slow = new LightModel(SLOW_CALL);
+        LightModel silent = new LightModel(null)) {
       System.out.println(
           String.join("\n", broker.bootstrapServers(), instant.url(), slow.url(), silent.url()));
       while (System.in.read() >= 0) {
