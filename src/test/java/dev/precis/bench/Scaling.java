@@ -67,11 +67,12 @@ final class Scaling {
   static void callsInFlight(Servers servers, Fleet fleet, ObjectNode report)
       throws IOException, InterruptedException {
     others(servers, fleet, 0);
+    others(servers, fleet, CALLS_IN_FLIGHT);
     List<Long> alone = new ArrayList<>();
     List<Long> beside = new ArrayList<>();
     for (int round = 0; round < 3; round++) {
-      alone.add(others(servers, fleet, 0));
       beside.add(others(servers, fleet, CALLS_IN_FLIGHT));
+      alone.add(others(servers, fleet, 0));
     }
     Collections.sort(alone);
     Collections.sort(beside);
