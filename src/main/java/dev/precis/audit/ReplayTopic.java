@@ -14,6 +14,7 @@ import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 
@@ -61,10 +62,21 @@ final class ReplayTopic implements AutoCloseable {
 
   /** Reads from the start, one partition after another. */
   void read(Consumer<ConsumerRecord<byte[], byte[]>> visit) {
+    read(Map.of(), visit);
+  }
+
+  /** Reads from these offsets, and from the start of any partition that has none. */
+  void read(
+      Map<TopicPartition, OffsetAndMetadata> from, Consumer<ConsumerRecord<byte[], byte[]>> visit) {
     ends.forEach(
         (partition, end) -> {
           consumer.assign(List.of(partition));
-          consumer.seekToBeginning(List.of(partition));
+          OffsetAndMetadata first = from.get(partition);
+          if (first == null) {
+            consumer.seekToBeginning(List.of(partition));
+          } else {
+            consumer.seek(partition, first);
+          }
           long deadline = System.nanoTime() + PATIENCE.toNanos();
           for (long at; (at = consumer.position(partition)) < end; ) {
             for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(20))) {

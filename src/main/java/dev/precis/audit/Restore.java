@@ -24,10 +24,12 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
@@ -63,6 +65,7 @@ public final class Restore {
   private final boolean inPlace;
   private final String clusterId;
   private final Rules rules;
+  private final Set<String> doomed = new HashSet<>();
 
   private Restore(
       ServiceSettings settings,
@@ -118,6 +121,8 @@ public final class Restore {
   }
 
   private void run(Wire wire, Consumer<RestoreOutcome> tell) throws IOException {
+    // In this order, since a deletion moves from the input to the archive's topic.
+    doomed.addAll(PendingDeletions.in(settings, wire));
     requireSinkCaughtUp();
     Map<String, Opening> sources = sources();
     try (RestoreDelivery delivery = new RestoreDelivery(settings, wire, rules.limits());
@@ -163,6 +168,10 @@ public final class Restore {
   private SessionImage prepare(RestoreSource from) throws IOException {
     SessionImage image = from.read(null);
     image.check(rules);
+    if (doomed.contains(image.sessionId())) {
+      throw new BadInputException(
+          "a session.delete for it waits for the service, and would erase its files; start the service first");
+    }
     if (target == null) {
       return image;
     }

@@ -225,6 +225,30 @@ class RestoreCommandTest {
   }
 
   @Test
+  void aSessionWhoseDeletionWaitsForAStoppedServiceIsRefusedAlone() {
+    elsewhere("doomed").say(chat(0, 2)).flush();
+    elsewhere("spared").say(chat(0, 2)).flush();
+    try (Stack stopped =
+        Stack.start(
+            folder.resolve("stopped"),
+            Stack.BRIEF,
+            "archive.sink=external",
+            "archive.url=" + other)) {
+      stopped.stop();
+      stopped.send("doomed", new Envelope(new Event.Delete()));
+      Stack.eventually(
+          () -> assertThat(stopped.read(stopped.topics().events(), bytes -> bytes)).hasSize(1));
+
+      Invocation restore = Invocation.of(stopped.command("restore", "--wait", "1"));
+
+      assertThat(restore.out().lines())
+          .satisfiesExactly(
+              line -> assertThat(line).contains("refused", "doomed", "start the service first"),
+              line -> assertThat(line).contains("unconfirmed", "spared"));
+    }
+  }
+
+  @Test
   void anUnreadableFolderIsRefusedAloneAndAForeignOneIsPassedOver() throws IOException {
     elsewhere("readable").say(chat(0, 2)).flush();
     Files.createDirectories(other.resolve("unreadable/.session.json"));
