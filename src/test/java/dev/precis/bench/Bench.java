@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.precis.message.Json;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,9 +56,12 @@ public final class Bench {
         .put("java", Runtime.version().toString());
     Fleet fleet =
         new Fleet(
-            Math.max(
-                Scaling.LONGEST_SESSION,
-                Math.max(Headline.MESSAGES_EACH, Overhead.LONGEST_SESSION)));
+            Collections.max(
+                List.of(
+                    Width.LONGEST_SESSION,
+                    Scaling.LONGEST_SESSION,
+                    Headline.MESSAGES_EACH,
+                    Overhead.LONGEST_SESSION)));
     try (Servers servers = new Servers()) {
       for (String name : chosen) {
         for (Part part : parts.get(name)) {

@@ -11,13 +11,14 @@ final class Width {
   private static final int USUAL_MESSAGES = 200;
   private static final int SMALL_MESSAGES = 60;
 
+  static final int LONGEST_SESSION = 10 * USUAL_MESSAGES;
+
   private Width() {}
 
-  static void run(Servers servers, Fleet tooShort, ObjectNode report) throws Exception {
-    Fleet fleet = new Fleet(10 * USUAL_MESSAGES);
+  static void run(Servers servers, Fleet fleet, ObjectNode report) throws Exception {
     measure(new WidthRun(servers, fleet, "warm-up", SESSIONS, 5 * USUAL_MESSAGES));
     // The largest goes first, so that no ratio gains from the compiler's later work.
-    WidthRun large = new WidthRun(servers, fleet, "large", SESSIONS, 10 * USUAL_MESSAGES);
+    WidthRun large = new WidthRun(servers, fleet, "large", SESSIONS, LONGEST_SESSION);
     Map<String, Double> tenTimes = measure(large);
     WidthRun ordinary = new WidthRun(servers, fleet, "usual", SESSIONS, USUAL_MESSAGES);
     Map<String, Double> usual = measure(ordinary);
