@@ -39,7 +39,7 @@ final class Comparison {
   record Circumstances(
       Topics topics,
       boolean sinkCaughtUp,
-      boolean serviceRuns,
+      boolean serviceKeepsUp,
       boolean everyPolicyPersists,
       boolean checkpointsExpired) {}
 
@@ -146,8 +146,11 @@ final class Comparison {
       proof.add(Kind.NOT_PERSISTED, path, detail + "; persist was off at its last checkpoint");
     } else if (!around.everyPolicyPersists()) {
       proof.add(Kind.NOT_PERSISTED, path, detail + "; its policy may not persist");
-    } else if (!around.serviceRuns()) {
-      proof.add(Kind.BEHIND, path, detail + "; no instance is seen running to flush them");
+    } else if (!around.serviceKeepsUp()) {
+      proof.add(
+          Kind.BEHIND,
+          path,
+          detail + "; no instance is seen that has caught up, and so would flush them");
     } else {
       lagging(dueSeq > proof.lastSeq(), path, detail);
     }

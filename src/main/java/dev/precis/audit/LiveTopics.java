@@ -4,6 +4,7 @@ import dev.precis.client.OutputReader;
 import dev.precis.connect.SinkProgress;
 import dev.precis.topology.Cluster;
 import dev.precis.topology.KafkaSettings;
+import dev.precis.topology.Progress;
 import dev.precis.topology.ServiceSettings;
 import dev.precis.wire.WireSettings;
 import java.time.Duration;
@@ -11,8 +12,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.GroupAuthorizationException;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 
@@ -34,37 +37,51 @@ public record LiveTopics(ServiceSettings settings, WireSettings wire) {
                 kafka.put(name, text);
               }
             });
-    long deadline = System.nanoTime() + patience.toNanos();
     try (SinkProgress sink =
         new SinkProgress(kafka, KafkaSettings.sinkName(settings), settings.topics().archive())) {
       Map<TopicPartition, Long> ends = sink.ends();
-      while (!sink.hasWritten(ends)) {
-        if (System.nanoTime() - deadline > 0) {
-          return false;
-        }
-        LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
-      }
-      return true;
+      return within(patience, () -> sink.hasWritten(ends));
     } catch (GroupAuthorizationException notAllowedToSee) {
       return false;
     }
   }
 
-  /** Whether any instance is seen to run. Only then are changed contexts flushed. */
-  boolean serviceRuns() {
+  /**
+   * Whether an instance is seen to run, and to work off first the events and then the flushes that
+   * wait for it. Only then is every changed context flushed when it is due.
+   */
+  boolean serviceKeepsUp(Duration patience) {
     String group = KafkaSettings.applicationId(settings);
     return Cluster.ask(
         settings,
         admin -> {
           try {
             return Cluster.await(admin.describeConsumerGroups(List.of(group)).all())
-                .values()
-                .stream()
-                .anyMatch(described -> !described.members().isEmpty());
-          } catch (GroupIdNotFoundException | GroupAuthorizationException unseen) {
+                    .values()
+                    .stream()
+                    .anyMatch(described -> !described.members().isEmpty())
+                && reachesTheEnd(new Progress(admin, settings.topics().events(), group), patience)
+                && reachesTheEnd(new Progress(admin, settings.topics().results(), group), patience);
+          } catch (GroupIdNotFoundException | AuthorizationException unseen) {
             return false;
           }
         });
+  }
+
+  private static boolean reachesTheEnd(Progress progress, Duration patience) {
+    Map<TopicPartition, Long> ends = progress.ends();
+    return within(patience, () -> progress.shortOf(ends).isEmpty());
+  }
+
+  private static boolean within(Duration patience, BooleanSupplier done) {
+    long deadline = System.nanoTime() + patience.toNanos();
+    while (!done.getAsBoolean()) {
+      if (System.nanoTime() - deadline > 0) {
+        return false;
+      }
+      LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
+    }
+    return true;
   }
 
   private static Map<String, Object> impatientConsumer(ServiceSettings settings) {

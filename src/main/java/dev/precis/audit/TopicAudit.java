@@ -45,11 +45,12 @@ final class TopicAudit implements AutoCloseable {
       flushedBefore =
           System.currentTimeMillis() - live.settings().flushInterval().plus(patience).toMillis();
       marks = reader.ends();
+      boolean keepsUp = live.serviceKeepsUp(patience);
       circumstances =
           new Comparison.Circumstances(
               topics,
               LiveTopics.awaitSink(live.settings(), patience),
-              live.serviceRuns(),
+              keepsUp,
               live.settings().rules().policies().allMatch(Policy::persist),
               reader.hasExpired(topics.compacted()));
     } catch (RuntimeException failure) {

@@ -7,10 +7,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.ListOffsetsOptions;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RecordsToDelete;
-import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -21,8 +18,9 @@ import org.slf4j.LoggerFactory;
  * Asks Kafka every few seconds how far the topology and the sink have got.
  *
  * <p>That gives the two lags, and shows whether Kafka answers at all, which Streams' own state does
- * not. It also trims the archive topic behind the sink: that topic has no time limit, so a file
- * leaves it only once it is in the archive.
+ * not. A partition that has not reached where it ended at the last look has a backlog. It also
+ * trims the archive topic behind the sink: that topic has no time limit, so a file leaves it only
+ * once it is in the archive.
  */
 final class ClusterWatch implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(ClusterWatch.class);
@@ -30,15 +28,23 @@ final class ClusterWatch implements AutoCloseable {
 
   private final Admin admin;
   private final ServiceSettings settings;
+  private final Positions positions;
+  private final Progress input;
+  private final Progress sink;
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(work -> new Thread(work, "precis-cluster-watch"));
   private final Trouble answers = new Trouble("Kafka answers again");
   private final Trouble trimming = new Trouble("The archive topic is trimmed again");
+  private Map<TopicPartition, Long> earlierEnds = Map.of();
   private volatile double inputLag = Double.NaN;
   private volatile double archiveLag = Double.NaN;
 
-  ClusterWatch(ServiceSettings settings, Admin admin, Metrics metrics) {
+  ClusterWatch(ServiceSettings settings, Admin admin, Metrics metrics, Positions positions) {
     this.admin = admin;
+    this.positions = positions;
+    this.input =
+        new Progress(admin, settings.topics().events(), KafkaSettings.applicationId(settings));
+    this.sink = new Progress(admin, settings.topics().archive(), KafkaSettings.sinkGroup(settings));
     this.settings = settings;
     metrics.gauge(
         "precis.input.lag", "Input records that no instance has committed yet", () -> inputLag);
@@ -59,9 +65,7 @@ final class ClusterWatch implements AutoCloseable {
   }
 
   private void look() {
-    answers.during(
-        "",
-        () -> inputLag = lag(settings.topics().events(), KafkaSettings.applicationId(settings)));
+    answers.during("", this::followTheInput);
     if (problem().isPresent()) {
       inputLag = Double.NaN;
       archiveLag = Double.NaN;
@@ -70,50 +74,32 @@ final class ClusterWatch implements AutoCloseable {
     }
   }
 
+  private void followTheInput() {
+    Map<TopicPartition, Long> ends = input.ends();
+    Map<TopicPartition, Long> left = input.shortOf(ends);
+    inputLag = sum(left);
+    earlierEnds.forEach(
+        (partition, earlier) -> {
+          long end = ends.getOrDefault(partition, earlier);
+          boolean behind = left.getOrDefault(partition, 0L) > end - earlier + 1;
+          positions.of(partition.partition()).backlogEndsAt(behind ? end : 0);
+        });
+    earlierEnds = new HashMap<>(ends);
+    // Partitions that were added later have no sessions, and stop the next start.
+    earlierEnds.keySet().removeIf(partition -> partition.partition() >= positions.count());
+  }
+
   private void followTheSink() {
-    String topic = settings.topics().archive();
-    String group = KafkaSettings.sinkGroup(settings);
-    archiveLag = lag(topic, group);
+    archiveLag = sum(sink.shortOf(sink.ends()));
     Map<TopicPartition, RecordsToDelete> archived = new HashMap<>();
-    committed(topic, group)
+    sink.committed()
         .forEach(
             (partition, offset) -> archived.put(partition, RecordsToDelete.beforeOffset(offset)));
     Cluster.await(admin.deleteRecords(archived).all());
   }
 
-  private double lag(String topic, String group) {
-    Map<TopicPartition, Long> done = offsets(topic, OffsetSpec.earliest());
-    committed(topic, group)
-        .forEach((partition, offset) -> done.merge(partition, offset, Math::max));
-    // A transaction's marker takes an offset, and a reader that has caught up stops before the
-    // last.
-    return (double)
-        offsets(topic, OffsetSpec.latest()).entrySet().stream()
-            .mapToLong(end -> end.getValue() - done.getOrDefault(end.getKey(), 0L))
-            .filter(behind -> behind > 1)
-            .sum();
-  }
-
-  private Map<TopicPartition, Long> committed(String topic, String group) {
-    Map<TopicPartition, Long> offsets = new HashMap<>();
-    Cluster.committed(admin, group)
-        .forEach(
-            (partition, committed) -> {
-              if (partition.topic().equals(topic) && committed != null) {
-                offsets.put(partition, committed.offset());
-              }
-            });
-    return offsets;
-  }
-
-  private Map<TopicPartition, Long> offsets(String topic, OffsetSpec which) {
-    Map<TopicPartition, OffsetSpec> wanted = new HashMap<>();
-    Cluster.partitionsOf(admin, topic).forEach(partition -> wanted.put(partition, which));
-    Map<TopicPartition, Long> offsets = new HashMap<>();
-    Cluster.await(
-            admin.listOffsets(wanted, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED)).all())
-        .forEach((partition, info) -> offsets.put(partition, info.offset()));
-    return offsets;
+  private static double sum(Map<TopicPartition, Long> records) {
+    return (double) records.values().stream().mapToLong(Long::longValue).sum();
   }
 
   @Override

@@ -27,6 +27,10 @@ final class Positions {
     partitions = Stream.generate(Partition::new).limit(count).toList();
   }
 
+  int count() {
+    return partitions.size();
+  }
+
   Partition of(int partition) {
     return partitions.get(partition);
   }
@@ -38,10 +42,21 @@ final class Positions {
         new ConcurrentHashMap<>();
     private final Queue<Runnable> onCommit = new ConcurrentLinkedQueue<>();
     private volatile long read = -1;
+    private volatile long backlogEnd;
     private long committed = -1;
 
     void read(long offset) {
       read = offset;
+    }
+
+    /** Notes the offset that the task must reach to have caught up; 0 if it is not behind. */
+    void backlogEndsAt(long end) {
+      backlogEnd = end;
+    }
+
+    boolean isCatchingUp() {
+      // The last offset may be a transaction's marker, which is never read.
+      return read < backlogEnd - 2;
     }
 
     /** The task stops or starts. Its stores may be rolled back or rebuilt, so nothing is known. */

@@ -46,9 +46,11 @@ final class Reminders {
   }
 
   void sendDue(long now) {
-    for (int sent = 0;
-        sent < MOST_AT_ONCE && !byTime.isEmpty() && byTime.first().dueAt() <= now;
-        sent++) {
+    sendDue(now, MOST_AT_ONCE);
+  }
+
+  void sendDue(long now, int most) {
+    for (int sent = 0; sent < most && !byTime.isEmpty() && byTime.first().dueAt() <= now; sent++) {
       Reminder due = byTime.first();
       mailbox.send(partition, due.sessionId(), due.value());
       set(due.sessionId(), now + RESEND_MILLIS, due.value());

@@ -66,7 +66,7 @@ public final class Service implements AutoCloseable {
     this.sessions =
         new Sessions(
             streams, layout, topology.positions(), new Owners(streams, admin, settings), results);
-    this.watch = new ClusterWatch(settings, admin, metrics);
+    this.watch = new ClusterWatch(settings, admin, metrics, topology.positions());
   }
 
   /**

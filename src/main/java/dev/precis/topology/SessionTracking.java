@@ -28,6 +28,7 @@ final class SessionTracking implements Ticking.Stage<Signal> {
   private final Trails.OfTask trails;
   private final Reminders flushes;
   private final Positions.Partition position;
+  private long ticksBehind;
 
   SessionTracking(ProcessorContext<String, Emission> context, Shared shared) {
     this.context = context;
@@ -68,7 +69,12 @@ final class SessionTracking implements Ticking.Stage<Signal> {
 
   @Override
   public void tick(long now) {
-    flushes.sendDue(now);
+    // A flush costs as much as several events, and the backlog will soon outdate most of them.
+    if (!position.isCatchingUp()) {
+      flushes.sendDue(now);
+    } else if (++ticksBehind % 5 == 0) {
+      flushes.sendDue(now, 1);
+    }
   }
 
   /** Streams also commits the stores of a task that it abandons, and that must wake nobody. */

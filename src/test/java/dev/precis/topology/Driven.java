@@ -38,6 +38,7 @@ final class Driven implements AutoCloseable {
 
   final Wire wire = Wire.open(WireSettings.JSON, TOPICS);
   final BlockingQueue<TestRecord<byte[], byte[]>> mail = new LinkedBlockingQueue<>();
+  final Positions.Partition position;
   private final Workers workers;
   private final TopologyTestDriver driver;
 
@@ -51,11 +52,10 @@ final class Driven implements AutoCloseable {
     workers = new Workers(summarizer, new Metrics());
     Mailbox mailbox =
         (partition, id, value) -> mail.add(new TestRecord<>(id.getBytes(UTF_8), value));
+    SessionTopology topology = new SessionTopology(settings, layout, wire, workers, mailbox);
+    position = topology.positions().of(0);
     driver =
-        new TopologyTestDriver(
-            new SessionTopology(settings, layout, wire, workers, mailbox).build(),
-            properties,
-            Instant.parse("2026-04-10T14:23:01Z"));
+        new TopologyTestDriver(topology.build(), properties, Instant.parse("2026-04-10T14:23:01Z"));
   }
 
   void send(String sessionId, List<Message> messages) {

@@ -148,6 +148,24 @@ class TopologyTest {
   }
 
   @Test
+  void aBacklogGoesBeforeMostFlushesAndTheyFollowAsSoonAsItEnds() {
+    topology.position.backlogEndsAt(23);
+    for (int session = 0; session < 20; session++) {
+      topology.send("s" + session, List.of(user("Hello")));
+    }
+    topology.pass(Duration.ofSeconds(30));
+    for (int tick = 0; tick < 20; tick++) {
+      topology.pass(Duration.ofMillis(50));
+    }
+    assertThat(topology.mail).hasSize(4);
+
+    topology.send("s0", List.of(user("The last of the backlog"), user("A new one")));
+    topology.pass(Duration.ofMillis(50));
+
+    assertThat(topology.mail).hasSize(20);
+  }
+
+  @Test
   void badRecordsBecomeDeadLettersWithTheirBytesAndTheStreamGoesOn() {
     byte[] good = bytes("{\"type\":\"io.input\",\"content\":\"hello\"}");
     topology.sendRaw(bytes("s"), bytes("{\"type\":"));
