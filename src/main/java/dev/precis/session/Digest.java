@@ -9,11 +9,13 @@ import java.util.HexFormat;
 
 /** SHA-256, which names and proves everything that Précis writes. */
 public final class Digest {
+  private static final ThreadLocal<MessageDigest> OWN = ThreadLocal.withInitial(Digest::start);
+
   private Digest() {}
 
   /** The digest in lower-case hex. */
   public static String of(byte[] bytes) {
-    return HexFormat.of().formatHex(start().digest(bytes));
+    return HexFormat.of().formatHex(OWN.get().digest(bytes));
   }
 
   public static String of(String text) {
@@ -22,7 +24,7 @@ public final class Digest {
 
   /** The first 64 bits of the digest: a stand-in of fixed size for an id of any length. */
   public static long brief(String text) {
-    return ByteBuffer.wrap(start().digest(text.getBytes(UTF_8))).getLong();
+    return ByteBuffer.wrap(OWN.get().digest(text.getBytes(UTF_8))).getLong();
   }
 
   /** A digest to feed piece by piece. */

@@ -36,7 +36,7 @@ record Assignment(
         previous == null ? "" : redaction.of(previous.text()),
         passages,
         fold.focus() == null ? "" : redaction.of(fold.focus()).strip(),
-        Ledger.of(carried, passages, fold.policy()),
+        Ranking.ledgerOf(carried, passages, fold.policy()),
         redaction);
   }
 

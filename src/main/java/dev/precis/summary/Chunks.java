@@ -14,9 +14,9 @@ final class Chunks {
    * @param finished how many passages end in it
    * @param offset how far it reaches into the passage after those
    */
-  record Chunk(String text, int finished, int offset) {
-    private Chunk(List<String> pieces, int finished, int offset) {
-      this(String.join("", pieces), finished, offset);
+  record Chunk(List<String> pieces, int finished, int offset) {
+    String text() {
+      return String.join("", pieces);
     }
   }
 

@@ -57,7 +57,7 @@ final class Client {
             .parameters(protocol.limit(outputLimit))
             .build();
     return transport.watch(
-        prompt.material(),
+        prompt::material,
         () -> Objects.requireNonNullElse(chat.chat(request).aiMessage().text(), ""));
   }
 }

@@ -4,6 +4,7 @@ import dev.precis.session.Author;
 import dev.precis.session.Result;
 import dev.precis.session.Result.Cause;
 import dev.precis.summary.Chunks.Chunk;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +33,7 @@ final class Folding {
     this.model = model;
     this.assignment = assignment;
     this.chunks = new Chunks(assignment.passages());
-    this.frame = Prompt.of(assignment, " ", "", Integer.MAX_VALUE).mostTokens();
+    this.frame = Prompt.of(assignment, " ", List.of(), Integer.MAX_VALUE).mostTokens();
     this.soFar = assignment.previous();
     this.window = model.settings().contextWindow();
   }
@@ -41,7 +42,7 @@ final class Folding {
     boolean written = false;
     while (!written || !chunks.isEmpty()) {
       Chunk chunk = nextChunk();
-      Prompt prompt = Prompt.of(assignment, soFar, chunk.text(), targetTokens());
+      Prompt prompt = Prompt.of(assignment, soFar, chunk.pieces(), targetTokens());
       try {
         soFar = summarize(prompt, chunk);
         chunks.shown(chunk);
@@ -62,7 +63,7 @@ final class Folding {
     }
     long room = room() - summary;
     Chunk chunk = chunks.peek(Math.min(room, largestChunk));
-    if (room < LEAST_CHUNK || (chunk.text().isEmpty() && !chunks.isEmpty())) {
+    if (room < LEAST_CHUNK || (chunk.pieces().isEmpty() && !chunks.isEmpty())) {
       // A long focus is this job's own fault, and a shrunken window may be this text's.
       boolean settings = window == model.settings().contextWindow() && assignment.focus().isEmpty();
       throw new Failure(

@@ -4,29 +4,28 @@ import dev.precis.message.Weight;
 import dev.precis.session.Policy;
 import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /**
- * The identifiers that code carries from summary to summary, whatever the writer leaves out.
+ * The identifiers that code carries from summary to summary, whatever the writer leaves out. A
+ * ledger is written in three groups, each behind a marker and best first, which is all that the
+ * next fold needs to know of it.
  *
- * <p>Identifiers wait in queues, one for each origin and shape, and the queues share the budget in
- * fixed proportions; a share that one does not need goes to the others. So a flood of one kind,
- * such as a long listing, displaces only its own kind. A ledger is written in three groups, each
- * behind a marker and best first, which is all that the next fold needs to know of it.
+ * @param words best first, each with a space after it; one string, because the collector must copy
+ *     whatever waits for a model
+ * @param origins that of each word
  */
-final class Ledger {
-
+record Ledger(Policy policy, String words, List<Origin> origins) {
   /** Who brought an identifier up. It keeps the first of these that it has ever had. */
-  private enum Origin {
+  enum Origin {
     GIVEN("[user]", 4),
     USED("[calls]", 8),
     SEEN("[seen]", 2),
     /** Seen in an earlier fold, and not since. */
     CARRIED("[seen]", 1);
 
-    private final String marker;
+    final String marker;
     private final int share;
 
     Origin(String marker, int share) {
@@ -45,56 +44,9 @@ final class Ledger {
     }
   }
 
-  /** Past this many in one passage, the user has pasted them or a call has written a file. */
-  private static final int MOST_DELIBERATE = 60;
-
-  /** What is left of a mention from before the fold, where one in its last passage scores 1. */
-  private static final double CARRIED_SCORE = 0.3;
-
-  private static final class Candidate {
-    final String word;
-    final Shape shape;
-    final int arrival;
-    Origin origin = Origin.CARRIED;
-    int lastPassage = -1;
-    double score;
-    double turn;
-
-    Candidate(String word, Shape shape, int arrival) {
-      this.arrival = arrival;
-      this.word = word;
-      this.shape = shape;
-    }
-  }
-
-  private final Policy policy;
-  private final Map<String, Candidate> byWord = new HashMap<>(4096);
-  private final List<Candidate> ranked = new ArrayList<>();
-  private int inPassage;
-
-  private Ledger(Policy policy) {
-    this.policy = policy;
-  }
-
-  static Ledger of(List<String> carried, List<Passage> passages, Policy policy) {
-    Ledger ledger = new Ledger(policy);
-    if (policy.ledgerTokens() > 0) {
-      ledger.carry(carried);
-      for (int i = 0; i < passages.size(); i++) {
-        ledger.read(passages.get(i), i, passages.size() - 1 - i);
-      }
-      ledger.rank();
-    }
-    return ledger;
-  }
-
   /** What the ledger would take if only its own limit bound it. */
   long tokens() {
-    long chars = 0;
-    for (Candidate candidate : ranked) {
-      chars += candidate.word.length() + 1;
-    }
-    return Math.min(policy.tokens(new Weight(chars + 24, 0)), policy.ledgerTokens());
+    return Math.min(policy.tokens(new Weight(words.length() + 24L, 0)), policy.ledgerTokens());
   }
 
   /** The best identifiers, with their groups' markers, that fit in this many tokens. */
@@ -102,107 +54,25 @@ final class Ledger {
     long most = Math.min(tokens, policy.ledgerTokens());
     Map<Origin, List<String>> groups = new EnumMap<>(Origin.class);
     Weight taken = Weight.ZERO;
-    for (Candidate candidate : ranked) {
-      Origin origin = candidate.origin == Origin.CARRIED ? Origin.SEEN : candidate.origin;
+    int from = 0;
+    for (Origin origin : origins) {
+      String word = words.substring(from, words.indexOf(' ', from));
+      from += word.length() + 1;
       List<String> group = groups.computeIfAbsent(origin, first -> new ArrayList<>());
       int spacing = group.isEmpty() ? origin.marker.length() + 2 : 1;
-      Weight more = taken.plus(Weight.of(candidate.word)).plus(new Weight(spacing, 0));
+      Weight more = taken.plus(Weight.of(word)).plus(new Weight(spacing, 0));
       if (policy.tokens(more) <= most) {
         if (group.isEmpty()) {
           group.add(origin.marker);
         }
-        group.add(candidate.word);
+        group.add(word);
         taken = more;
       } else if (policy.tokens(taken) + 4 > most) {
         break;
       }
     }
-    List<String> words = new ArrayList<>();
-    groups.values().forEach(words::addAll);
-    return words;
-  }
-
-  private void carry(List<String> carried) {
-    Origin origin = Origin.USED;
-    int place = 0;
-    for (String word : carried) {
-      if (word.startsWith("[")) {
-        for (Origin marked : Origin.values()) {
-          origin = marked.marker.equals(word) ? marked : origin;
-        }
-        place = 0;
-      } else {
-        Candidate candidate = candidate(word, Identifiers.shapeOf(word));
-        candidate.origin = origin;
-        candidate.score = CARRIED_SCORE * fading(place++, 60);
-      }
-    }
-  }
-
-  private void read(Passage passage, int index, int age) {
-    Origin origin =
-        switch (passage.source()) {
-          case USER -> Origin.GIVEN;
-          case TOOL_CALL -> Origin.USED;
-          default -> Origin.SEEN;
-        };
-    // What the agent itself names, it has picked out from all that it saw.
-    boolean spoken = passage.source() == Passage.Source.ASSISTANT;
-    double weight = (spoken ? 3 : 1) * fading(age, 12);
-    inPassage = 0;
-    Identifiers.scan(
-        passage.text(),
-        (word, shape) -> {
-          Candidate candidate = candidate(word, shape);
-          if (candidate.lastPassage != index) {
-            candidate.lastPassage = index;
-            candidate.score += weight * fading(inPassage, 40);
-            Origin now = inPassage++ < MOST_DELIBERATE ? origin : Origin.SEEN;
-            candidate.origin = now.compareTo(candidate.origin) < 0 ? now : candidate.origin;
-          }
-        });
-  }
-
-  /** From 1 towards 0, and a half at the given distance. */
-  private static double fading(int distance, double half) {
-    return half / (half + distance);
-  }
-
-  private Candidate candidate(String word, Shape shape) {
-    Candidate candidate = byWord.get(word);
-    if (candidate == null) {
-      candidate = new Candidate(word, shape, ranked.size());
-      byWord.put(word, candidate);
-      ranked.add(candidate);
-    }
-    return candidate;
-  }
-
-  private void rank() {
-    Map<Origin, Map<Shape, List<Candidate>>> queues = new EnumMap<>(Origin.class);
-    for (Candidate candidate : ranked) {
-      queues
-          .computeIfAbsent(candidate.origin, first -> new EnumMap<>(Shape.class))
-          .computeIfAbsent(candidate.shape, first -> new ArrayList<>())
-          .add(candidate);
-    }
-    // Queue after queue, so that the last sort has only to merge them.
-    ranked.clear();
-    queues.values().forEach(byShape -> byShape.values().forEach(this::giveTurns));
-    ranked.sort((a, b) -> a.turn != b.turn ? Double.compare(a.turn, b.turn) : bestFirst(a, b));
-  }
-
-  private void giveTurns(List<Candidate> queue) {
-    queue.sort(Ledger::bestFirst);
-    double turn = 0;
-    for (Candidate candidate : queue) {
-      turn += (candidate.word.length() + 1.0) / candidate.origin.share(candidate.shape);
-      candidate.turn = turn;
-    }
-    ranked.addAll(queue);
-  }
-
-  private static int bestFirst(Candidate a, Candidate b) {
-    return a.score != b.score ? Double.compare(b.score, a.score) : a.arrival - b.arrival;
+    List<String> written = new ArrayList<>();
+    groups.values().forEach(written::addAll);
+    return written;
   }
 }

@@ -6,6 +6,8 @@ import dev.precis.message.Texts;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
 
@@ -13,9 +15,9 @@ import java.util.regex.Pattern;
  * One request to a model. It is only ever concatenated, so no text in it is a template.
  *
  * @param instructions the system message, which holds nothing from the conversation
- * @param material the user message
+ * @param pieces the user message, apart, so that no second copy of the text waits for the model
  */
-record Prompt(String instructions, String material) {
+record Prompt(String instructions, List<String> pieces) {
   static final String CLOSE_MESSAGE = "\n</precis:message>\n";
 
   private static final String BUILT_IN = resource("built-in.txt");
@@ -43,13 +45,14 @@ record Prompt(String instructions, String material) {
    *
    * @param soFar the summary of all that came before the chunk; empty if nothing did
    */
-  static Prompt of(Assignment assignment, String soFar, String chunk, long targetTokens) {
+  static Prompt of(Assignment assignment, String soFar, List<String> chunk, long targetTokens) {
     String custom = assignment.policy().prompt();
     String summary =
         soFar.isEmpty() ? "" : "<precis:summary>\n" + inert(soFar) + "\n</precis:summary>\n";
     // The size makes two cuts of one session differ early, so that a server which leaves a cached
     // prefix out of its usage does not seem to have dropped text.
-    String open = "<precis:conversation size=\"" + chunk.length() + "\">\n";
+    String open =
+        "<precis:conversation size=\"" + chunk.stream().mapToInt(String::length).sum() + "\">\n";
     String focus =
         assignment.focus().isEmpty()
             ? ""
@@ -57,19 +60,26 @@ record Prompt(String instructions, String material) {
                 + inert(assignment.focus())
                 + "\n</precis:focus>\n";
     String ask = "Write the summary now, in at most " + Math.max(targetTokens / 2, 10) + " words.";
-    return new Prompt(
-        (custom == null ? BUILT_IN : custom.strip()) + "\n\n" + FRAME,
-        summary + open + chunk + "</precis:conversation>\n" + focus + ask);
+    List<String> pieces = new ArrayList<>(List.of(summary, open));
+    pieces.addAll(chunk);
+    pieces.add("</precis:conversation>\n" + focus + ask);
+    return new Prompt((custom == null ? BUILT_IN : custom.strip()) + "\n\n" + FRAME, pieces);
+  }
+
+  /** The user message. */
+  String material() {
+    return String.join("", pieces);
   }
 
   /** The same request, with what was wrong with the reply to it. */
   Prompt repairing(String fault) {
-    return new Prompt(
-        instructions, material + "\nYour last reply was not used: " + fault + ". Write it again.");
+    List<String> more = new ArrayList<>(pieces);
+    more.add("\nYour last reply was not used: " + fault + ". Write it again.");
+    return new Prompt(instructions, more);
   }
 
   long mostTokens() {
-    return Tokens.atMost(instructions) + Tokens.atMost(material);
+    return Tokens.atMost(instructions) + Tokens.atMost(material());
   }
 
   static String openMessage(Passage passage, boolean continued) {

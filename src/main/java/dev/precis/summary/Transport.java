@@ -37,7 +37,7 @@ final class Transport implements HttpClient {
   private static final class Seen {
     @Nullable Response response;
     @Nullable Failure failure;
-    String material = "";
+    Supplier<String> material = () -> "";
   }
 
   private final Duration timeout;
@@ -47,7 +47,8 @@ final class Transport implements HttpClient {
   }
 
   /** Runs a library call that sends one request, with this text in place of {@link #MATERIAL}. */
-  Exchange watch(String material, Supplier<String> call) throws Failure, InterruptedException {
+  Exchange watch(Supplier<String> material, Supplier<String> call)
+      throws Failure, InterruptedException {
     Seen seen = new Seen();
     seen.material = material;
     SEEN.set(seen);
@@ -106,7 +107,7 @@ final class Transport implements HttpClient {
                 values.stream()
                     .filter(value -> !value.endsWith(NO_KEY))
                     .forEach(value -> head.header(name, value)));
-    return Post.send(head.build(), filledIn(request.body(), SEEN.get().material), timeout);
+    return Post.send(head.build(), filledIn(request.body(), SEEN.get().material.get()), timeout);
   }
 
   private static byte[] filledIn(String body, String material) {
