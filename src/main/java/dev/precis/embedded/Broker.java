@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.precis.message.BadInputException;
+import dev.precis.topology.KafkaSettings;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -150,6 +151,8 @@ public final class Broker implements AutoCloseable {
     String controller = Loopback.HOST + ":" + Loopback.freePort(0);
     Map<String, Object> settings = new HashMap<>();
     settings.put("process.roles", "broker,controller");
+    settings.put("socket.receive.buffer.bytes", KafkaSettings.SIZED_BY_THE_SYSTEM);
+    settings.put("socket.send.buffer.bytes", KafkaSettings.SIZED_BY_THE_SYSTEM);
     settings.put("node.id", NODE);
     settings.put("log.dirs", logs.toString());
     settings.put("listeners", CLIENTS + "://" + address + "," + CONTROLLER + "://" + controller);

@@ -16,6 +16,12 @@ import org.apache.kafka.streams.StreamsConfig;
  * A setting with a client's prefix, such as {@code producer.}, reaches only that kind of client.
  */
 public final class KafkaSettings {
+  /**
+   * Kafka's fixed socket buffers are smaller than a batch, and then TCP stalls for 200 ms at a
+   * time.
+   */
+  public static final int SIZED_BY_THE_SYSTEM = -1;
+
   private KafkaSettings() {}
 
   public static String applicationId(ServiceSettings settings) {
@@ -48,7 +54,11 @@ public final class KafkaSettings {
 
   /** For a reader of committed bytes that is in no group, and so can move no offset. */
   public static Map<String, Object> consumer(ServiceSettings settings) {
-    Map<String, Object> properties = client(settings, Map.of(), StreamsConfig.CONSUMER_PREFIX);
+    Map<String, Object> properties =
+        client(
+            settings,
+            Map.of(ConsumerConfig.RECEIVE_BUFFER_CONFIG, SIZED_BY_THE_SYSTEM),
+            StreamsConfig.CONSUMER_PREFIX);
     properties.remove(ConsumerConfig.GROUP_ID_CONFIG);
     properties.remove(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG);
     properties.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
@@ -106,6 +116,7 @@ public final class KafkaSettings {
     properties.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, -1);
     properties.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 50);
     properties.put(StreamsConfig.POLL_MS_CONFIG, 10);
+    properties.put(ConsumerConfig.RECEIVE_BUFFER_CONFIG, SIZED_BY_THE_SYSTEM);
     // With Kafka's 45 seconds, a dead instance's sessions would wait that long for a new owner.
     properties.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 10_000);
     properties.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 1_500);
@@ -135,6 +146,8 @@ public final class KafkaSettings {
     return Map.of(
         ProducerConfig.COMPRESSION_TYPE_CONFIG,
         "lz4",
+        ProducerConfig.SEND_BUFFER_CONFIG,
+        SIZED_BY_THE_SYSTEM,
         ProducerConfig.MAX_REQUEST_SIZE_CONFIG,
         recordBytes,
         ProducerConfig.BUFFER_MEMORY_CONFIG,
