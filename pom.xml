@@ -77,6 +77,7 @@
       <groupId>com.github.ben-manes.caffeine</groupId>
       <artifactId>caffeine</artifactId>
       <version>3.2.0</version>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -616,6 +617,7 @@
                   <arguments>
                     <argument>-Xms3g</argument>
                     <argument>-Xmx3g</argument>
+                    <argument>-XX:+AlwaysPreTouch</argument>
                     <argument>-XX:+UseParallelGC</argument>
                     <argument>-Dcorpus=${bench.corpus}</argument>
                     <argument>-Dbench.only=${bench.only}</argument>

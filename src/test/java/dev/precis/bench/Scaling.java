@@ -16,7 +16,10 @@ import java.util.UUID;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
-/** Whether an event's cost holds as sessions grow long, grow many, or wait for a model. */
+/**
+ * Whether an event's cost holds as sessions grow long, grow many, or wait for a model. The case to
+ * compare with runs last, so that no ratio gains from the compiler's later work.
+ */
 final class Scaling {
   private static final int LONG_SESSIONS = 250;
   static final int LONGEST_SESSION = 1_200;
@@ -32,7 +35,6 @@ final class Scaling {
       throws IOException, InterruptedException {
     long events = Headline.load(servers, fleet, "long", LONG_SESSIONS, LONGEST_SESSION);
     Headline.warmUp(servers, "long", Product::new, events);
-    Figures usual = run(servers, "long", events);
     Figures large =
         run(
             servers,
@@ -40,7 +42,7 @@ final class Scaling {
             events,
             "compaction.strategy=token_estimate",
             "compaction.token_threshold=100000");
-    compare(report.putObject("long_sessions"), usual, large);
+    compare(report.putObject("long_sessions"), run(servers, "long", events), large);
     servers.deleteTopics("long");
   }
 
@@ -51,14 +53,15 @@ final class Scaling {
       throws IOException, InterruptedException {
     long few = Headline.load(servers, fleet, "few", Headline.SESSIONS, MESSAGES_OF_MANY);
     Headline.warmUp(servers, "few", Product::new, few);
-    Figures usual =
-        Figures.median(
-            List.of(run(servers, "few", few), run(servers, "few", few), run(servers, "few", few)));
+
     Figures many =
         run(
             servers,
             "many",
             Headline.load(servers, fleet, "many", MANY_SESSIONS, MESSAGES_OF_MANY));
+    Figures usual =
+        Figures.median(
+            List.of(run(servers, "few", few), run(servers, "few", few), run(servers, "few", few)));
     compare(report.putObject("many_sessions"), usual, many);
     servers.deleteTopics("many");
   }

@@ -37,6 +37,7 @@ final class Servers implements AutoCloseable {
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xms1g",
                 "-Xmx1g",
+                "-XX:+AlwaysPreTouch",
                 "-XX:+UseParallelGC",
                 "-cp",
                 System.getProperty("java.class.path"),
