@@ -29,10 +29,16 @@ final class Room {
   /** Pages may wait on a slow archive, and must leave room for appends meanwhile. */
   private final Semaphore freeForPages;
 
+  /**
+   * Apart from the rest, so that a slow archive holds up no context, and a slow reader no append.
+   */
+  private final Semaphore freeForContexts;
+
   Room(int size) {
     this.mostForAnswer = size / 4 * 3;
     this.free = new Semaphore(size);
     this.freeForPages = new Semaphore(mostForAnswer);
+    this.freeForContexts = new Semaphore(mostForAnswer, true);
   }
 
   /** Room for as many bytes as take a quarter of the heap, and at least for the largest body. */
@@ -58,6 +64,7 @@ final class Room {
     private int body;
     private int answer;
     private int page;
+    private int context;
 
     /** The wait is short because the bodies that fill the room may be waiting for more of it. */
     void addToBody(int bytes) throws InterruptedException {
@@ -74,12 +81,19 @@ final class Room {
 
     void forContext(Tally live, Deadline deadline) throws InterruptedException {
       long bytes = live.bytes() + (long) live.messages() * BYTES_PER_MESSAGE;
-      forAnswer(bytes > FREE_CONTEXT_BYTES ? bytes : 0, deadline);
+      dropAnswer();
+      if (bytes > FREE_CONTEXT_BYTES) {
+        context =
+            take(
+                freeForContexts, (int) Math.min(bytes, mostForAnswer), deadline.leftOr(SHORT_WAIT));
+      }
     }
 
     void dropAnswer() {
       free.release(answer);
+      freeForContexts.release(context);
       answer = 0;
+      context = 0;
     }
 
     /** For an answer that may come from the archive, and so is of unknown size. */
@@ -89,15 +103,15 @@ final class Room {
     }
 
     boolean holdsAnswer() {
-      return answer > 0;
+      return answer + context > 0;
     }
 
     @Override
     public void close() {
-      free.release(body + answer);
+      dropAnswer();
+      free.release(body);
       freeForPages.release(page);
       body = 0;
-      answer = 0;
       page = 0;
     }
   }

@@ -45,6 +45,20 @@ class RoomTest {
   }
 
   @Test
+  void aStalledPageHoldsUpNoLargeContextAndThatHoldsUpNoAppend() throws InterruptedException {
+    Tally largest = new Tally(1, Integer.MAX_VALUE, Weight.ZERO, Weight.ZERO);
+    try (Room.Claim page = room.claim();
+        Room.Claim context = room.claim();
+        Room.Claim next = room.claim()) {
+      page.forPage(NOW);
+      context.forContext(largest, NOW);
+      next.addToBody(Views.PAGE_BYTES);
+
+      assertThatThrownBy(() -> next.forContext(largest, NOW)).hasMessageContaining("too many");
+    }
+  }
+
+  @Test
   void pagesLeaveRoomForAppendsAndLiveReads() throws InterruptedException {
     try (Room.Claim page = room.claim();
         Room.Claim another = room.claim();
