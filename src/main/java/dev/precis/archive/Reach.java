@@ -8,7 +8,7 @@ import java.io.InputStream;
 /** How far into its session a {@code current.jsonl} goes. Each one reaches as far as the last. */
 record Reach(int checkpoint, long seq) {
 
-  /** A damaged file reaches nowhere, so that any other replaces it. */
+  /** A file whose lines cannot be placed reaches nowhere, so that any other replaces it. */
   static Reach of(InputStream file) throws IOException {
     int checkpoint = 0;
     long seq = 0;

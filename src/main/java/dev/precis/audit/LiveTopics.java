@@ -60,7 +60,9 @@ public record LiveTopics(ServiceSettings settings, WireSettings wire) {
                     .values()
                     .stream()
                     .anyMatch(described -> !described.members().isEmpty())
-                && reachesTheEnd(new Progress(admin, settings.topics().events(), group), patience)
+                && reachesTheEnd(
+                    new Progress(admin, settings.topics().events(), group),
+                    Progress.BACKLOG.dividedBy(2))
                 && reachesTheEnd(new Progress(admin, settings.topics().results(), group), patience);
           } catch (GroupIdNotFoundException | AuthorizationException unseen) {
             return false;

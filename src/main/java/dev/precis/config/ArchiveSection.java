@@ -31,7 +31,7 @@ final class ArchiveSection {
           "flush_interval",
           Amounts.DURATION,
           Duration.ofSeconds(30),
-          "How long a changed context may wait to be archived. Shorter is fresher, and rewrites `current.jsonl` more often.");
+          "How long a changed context waits to be archived, unless the input has a backlog. Shorter is fresher, and rewrites `current.jsonl` more often.");
   private static final Setting<String> ENDPOINT =
       SECTION.define(
           "s3.endpoint", Types.URL, null, "An S3-compatible store to use instead of AWS.");

@@ -13,7 +13,6 @@ public final class LocalSession implements Rows {
   private final String id;
   private SessionMachine machine;
   private final Map<Long, Entry> entries = new HashMap<>();
-
   private final List<Checkpoint> checkpoints = new ArrayList<>();
   private final Map<Integer, byte[]> staged = new HashMap<>();
   private RecentIds recentIds = new RecentIds();

@@ -67,7 +67,6 @@ public final class SessionMachine {
   }
 
   private void arrive(Draft draft, Compaction compaction, Event event, Origin origin) {
-
     draft.events++;
     if (event instanceof Event.Compact request) {
       compaction.request(request, origin.eventId());

@@ -3,6 +3,7 @@ package dev.precis.topology;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -24,7 +25,6 @@ import org.slf4j.LoggerFactory;
  */
 final class ClusterWatch implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(ClusterWatch.class);
-  private static final int EVERY_SECONDS = 5;
 
   private final Admin admin;
   private final ServiceSettings settings;
@@ -56,7 +56,8 @@ final class ClusterWatch implements AutoCloseable {
         "precis.kafka.up",
         "1 if Kafka answered this instance's last question",
         () -> problem().isEmpty() ? 1 : 0);
-    var unused = timer.scheduleWithFixedDelay(this::look, 1, EVERY_SECONDS, TimeUnit.SECONDS);
+    var unused =
+        timer.scheduleWithFixedDelay(this::look, 1, Progress.BACKLOG.toSeconds(), TimeUnit.SECONDS);
   }
 
   /** Why Kafka's last answer did not come, if it did not. */
@@ -76,17 +77,15 @@ final class ClusterWatch implements AutoCloseable {
 
   private void followTheInput() {
     Map<TopicPartition, Long> ends = input.ends();
-    Map<TopicPartition, Long> left = input.shortOf(ends);
-    inputLag = sum(left);
-    earlierEnds.forEach(
-        (partition, earlier) -> {
-          long end = ends.getOrDefault(partition, earlier);
-          boolean behind = left.getOrDefault(partition, 0L) > end - earlier + 1;
-          positions.of(partition.partition()).backlogEndsAt(behind ? end : 0);
-        });
-    earlierEnds = new HashMap<>(ends);
-    // Partitions that were added later have no sessions, and stop the next start.
-    earlierEnds.keySet().removeIf(partition -> partition.partition() >= positions.count());
+    inputLag = sum(input.shortOf(ends));
+    Set<TopicPartition> behind = input.shortOf(earlierEnds).keySet();
+    for (int number = 0; number < positions.count(); number++) {
+      TopicPartition partition = new TopicPartition(input.topic(), number);
+      positions
+          .of(number)
+          .backlogEndsAt(behind.contains(partition) ? ends.getOrDefault(partition, 0L) : 0);
+    }
+    earlierEnds = ends;
   }
 
   private void followTheSink() {

@@ -55,8 +55,7 @@ final class Positions {
     }
 
     boolean isCatchingUp() {
-      // The last offset may be a transaction's marker, which is never read.
-      return read < backlogEnd - 2;
+      return backlogEnd - (read + 1) > Progress.MARKER;
     }
 
     /** The task stops or starts. Its stores may be rolled back or rebuilt, so nothing is known. */

@@ -1,5 +1,6 @@
 package dev.precis.topology;
 
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
@@ -10,6 +11,14 @@ import org.apache.kafka.common.TopicPartition;
 
 /** Asks Kafka how far a consumer group has got in a topic. */
 public record Progress(Admin admin, String topic, String group) {
+  /** A partition that is further behind than this has a backlog, and puts its flushes off. */
+  public static final Duration BACKLOG = Duration.ofSeconds(5);
+
+  /**
+   * A transaction's marker takes an offset, and a reader that has caught up stops before the last.
+   */
+  static final int MARKER = 1;
+
   /** Where the committed records end now. */
   public Map<TopicPartition, Long> ends() {
     return offsets(OffsetSpec.latest());
@@ -21,9 +30,7 @@ public record Progress(Admin admin, String topic, String group) {
     committed().forEach((partition, offset) -> done.merge(partition, offset, Math::max));
     Map<TopicPartition, Long> left = new HashMap<>(ends);
     left.replaceAll((partition, end) -> end - done.getOrDefault(partition, 0L));
-    // A transaction's marker takes an offset, and a reader that has caught up stops before the
-    // last.
-    left.values().removeIf(records -> records <= 1);
+    left.values().removeIf(records -> records <= MARKER);
     return left;
   }
 

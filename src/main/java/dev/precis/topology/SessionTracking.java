@@ -17,6 +17,7 @@ import org.slf4j.LoggerFactory;
 /** Runs the state machine over the stores: one input, its rows written, its outputs forwarded. */
 final class SessionTracking implements Ticking.Stage<Signal> {
   private static final Logger log = LoggerFactory.getLogger(SessionTracking.class);
+  private static final int TICKS_A_FLUSH_WHEN_BEHIND = 5;
 
   private final ProcessorContext<String, Emission> context;
   private final SessionMachine machine;
@@ -72,7 +73,7 @@ final class SessionTracking implements Ticking.Stage<Signal> {
     // A flush costs as much as several events, and the backlog will soon outdate most of them.
     if (!position.isCatchingUp()) {
       flushes.sendDue(now);
-    } else if (++ticksBehind % 5 == 0) {
+    } else if (++ticksBehind % TICKS_A_FLUSH_WHEN_BEHIND == 0) {
       flushes.sendDue(now, 1);
     }
   }

@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.avro.Schema;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Writes plain JSON in a schema's order. A field's {@code plain} property says how it differs from
@@ -43,7 +42,8 @@ final class JsonWriter {
       SerializedString name,
       boolean many,
       Schema.Type type,
-      @Nullable String plain,
+      boolean asJson,
+      boolean asText,
       List<Slot> inner) {
     static List<Slot> allIn(Schema record) {
       return record.getFields().stream().map(Slot::of).toList();
@@ -56,7 +56,8 @@ final class JsonWriter {
           new SerializedString(field.name().intern()),
           type.getType() == Schema.Type.ARRAY,
           one.getType(),
-          field.getProp("plain"),
+          "json".equals(field.getProp("plain")),
+          showsAsText(field),
           one.getType() == Schema.Type.RECORD ? allIn(one) : List.of());
     }
   }
@@ -122,7 +123,7 @@ final class JsonWriter {
   private void string(Slot slot, Object value) throws IOException {
     if (value instanceof Json json) {
       raw().write(json.bytes());
-    } else if ("json".equals(slot.plain()) && survivesAsObject((String) value)) {
+    } else if (slot.asJson() && survivesAsObject((String) value)) {
       out.writeRawValue((String) value);
     } else {
       out.writeString((String) value);
@@ -132,7 +133,7 @@ final class JsonWriter {
   private void binary(Slot slot, Object value) throws IOException {
     if (value instanceof Lines lines) {
       lines.writeAsList(raw());
-    } else if (value instanceof byte[] text && "text".equals(slot.plain())) {
+    } else if (value instanceof byte[] text && slot.asText()) {
       out.writeUTF8String(text, 0, text.length);
     } else {
       out.writeBinary((byte[]) value);
