@@ -618,6 +618,9 @@
                     <argument>-Xms3g</argument>
                     <argument>-Xmx3g</argument>
                     <argument>-XX:+AlwaysPreTouch</argument>
+                    <!-- As the launcher sets it. Only Linux's JVM knows the second. -->
+                    <argument>-XX:+IgnoreUnrecognizedVMOptions</argument>
+                    <argument>-XX:+UseTransparentHugePages</argument>
                     <argument>-XX:+UseParallelGC</argument>
                     <argument>-Dcorpus=${bench.corpus}</argument>
                     <argument>-Dbench.only=${bench.only}</argument>
