@@ -3,6 +3,7 @@ package dev.precis.http;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.precis.message.Json;
 import io.javalin.http.Context;
+import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -17,6 +18,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
 import org.jspecify.annotations.Nullable;
 
 /** Passes calls to the instances that own their partitions. */
@@ -54,18 +56,28 @@ final class Peers {
       throw Problem.notNow("moving", "the session is moving to another instance");
     }
     HttpResponse<InputStream> answer = send(owner.get(), call, "session");
-    Context http = call.http().status(answer.statusCode());
-    long length = answer.headers().firstValueAsLong("Content-Length").orElse(-1);
-    if (length < 0 || length > Room.FREE_ANSWER_BYTES) {
-      // It flows through and takes no room.
-      http.result(answer.body()).res().setContentLengthLong(length);
-    } else {
-      http.result(whole(owner.get(), answer));
-    }
+    relay(owner.get(), answer, call.http());
+    return true;
+  }
+
+  /**
+   * Lets an answer flow through, so that it takes no room. Half of one never passes for a whole.
+   */
+  static void relay(String owner, HttpResponse<InputStream> answer, Context http) {
+    HttpServletResponse out = http.status(answer.statusCode()).res();
     for (String name : List.of("Content-Type", "Retry-After", "Link")) {
       answer.headers().firstValue(name).ifPresent(value -> http.header(name, value));
     }
-    return true;
+    try (InputStream body = answer.body()) {
+      body.transferTo(out.getOutputStream());
+    } catch (IOException broken) {
+      if (!out.isCommitted()) {
+        out.resetBuffer();
+        out.setHeader("Link", null);
+        throw unreachable(owner);
+      }
+      ServletContextRequest.getServletContextRequest(http.req()).getServletChannel().abort(broken);
+    }
   }
 
   /** What its owner says of the session that a call appends to; nothing if it does not say. */
