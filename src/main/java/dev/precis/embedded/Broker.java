@@ -10,20 +10,17 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
-import java.lang.reflect.Field;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
-import kafka.server.BrokerServer;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
-import scala.Option;
 
 /** A real Kafka broker and its KRaft controller in this process, on 127.0.0.1. */
 public final class Broker implements AutoCloseable {
@@ -68,6 +65,7 @@ public final class Broker implements AutoCloseable {
       KafkaConfig config = new KafkaConfig(settings, false);
       KafkaRaftServer server = new KafkaRaftServer(config, Time.SYSTEM);
       try {
+        CommitMarkers.beforeStart(server, NODE);
         server.startup();
       } catch (RuntimeException e) {
         server.shutdown();
@@ -87,27 +85,11 @@ public final class Broker implements AutoCloseable {
   @Override
   public void close() {
     try {
-      stopTransactions();
+      CommitMarkers.beforeStop(server);
     } finally {
       server.shutdown();
       server.awaitShutdown();
       release(lock);
-    }
-  }
-
-  /**
-   * A lone broker's partitions lose their leader as it stops. Kafka 4.4 takes such a partition for
-   * deleted, and completes a commit without writing its marker there, so that confirmed records are
-   * lost or hang for ever. Turning off {@code controlled.shutdown.enable} avoids that too, but
-   * makes every start wait as after a kill.
-   */
-  private void stopTransactions() {
-    try {
-      Field field = KafkaRaftServer.class.getDeclaredField("broker");
-      field.setAccessible(true);
-      ((BrokerServer) ((Option<?>) field.get(server)).get()).transactionCoordinator().shutdown();
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("this version of Kafka keeps its broker elsewhere", e);
     }
   }
 
