@@ -76,9 +76,11 @@ final class ClusterWatch implements AutoCloseable {
 
   private void followTheSink() {
     Map<TopicPartition, Long> ends = sink.ends();
-    archiveLag = (double) sink.taken().lagBehind(ends);
+    Progress.Taken taken = sink.taken();
+    archiveLag = (double) taken.lagBehind(ends);
     Map<TopicPartition, RecordsToDelete> archived = new HashMap<>();
-    sink.committed()
+    taken
+        .offsets()
         .forEach(
             (partition, offset) -> archived.put(partition, RecordsToDelete.beforeOffset(offset)));
     Cluster.await(admin.deleteRecords(archived).all());

@@ -27,7 +27,13 @@ public record Progress(Admin admin, String topic, String group) {
   /** How far the group has got now. Records that are gone count as taken. */
   public Taken taken() {
     Map<TopicPartition, Long> done = offsets(OffsetSpec.earliest());
-    committed().forEach((partition, offset) -> done.merge(partition, offset, Math::max));
+    Cluster.committed(admin, group)
+        .forEach(
+            (partition, committed) -> {
+              if (partition.topic().equals(topic) && committed != null) {
+                done.merge(partition, committed.offset(), Math::max);
+              }
+            });
     return new Taken(done);
   }
 
@@ -45,18 +51,6 @@ public record Progress(Admin admin, String topic, String group) {
     long lagBehind(Map<TopicPartition, Long> ends) {
       return shortOf(ends).values().stream().mapToLong(Long::longValue).sum();
     }
-  }
-
-  Map<TopicPartition, Long> committed() {
-    Map<TopicPartition, Long> offsets = new HashMap<>();
-    Cluster.committed(admin, group)
-        .forEach(
-            (partition, committed) -> {
-              if (partition.topic().equals(topic) && committed != null) {
-                offsets.put(partition, committed.offset());
-              }
-            });
-    return offsets;
   }
 
   private Map<TopicPartition, Long> offsets(OffsetSpec which) {
