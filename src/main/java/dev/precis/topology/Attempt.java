@@ -11,7 +11,7 @@ import org.slf4j.LoggerFactory;
  * One attempt at a job, from its place in a queue to its result. Once it has begun it outlives its
  * task, so that a summary that is paid for is delivered. It holds its text no longer than it must.
  */
-final class Attempt implements Turns.Work {
+final class Attempt {
   private static final Logger log = LoggerFactory.getLogger(Attempt.class);
 
   private final int number;
@@ -56,8 +56,8 @@ final class Attempt implements Turns.Work {
     }
   }
 
-  @Override
-  public void prepare() {
+  /** The first step, which never waits. */
+  void prepare() {
     Supplier<Supplier<Result>> step = preparation;
     preparation = null;
     if (step != null && !result.isDone()) {
@@ -65,8 +65,8 @@ final class Attempt implements Turns.Work {
     }
   }
 
-  @Override
-  public void finish() {
+  /** The second step, which waits for the model. */
+  void finish() {
     Supplier<Result> step = rest;
     rest = null;
     Result outcome;
@@ -82,8 +82,8 @@ final class Attempt implements Turns.Work {
     result.complete(outcome);
   }
 
-  @Override
-  public void fail(Throwable fault) {
+  /** A step threw, or could not be given a thread. */
+  void fail(Throwable fault) {
     rest = null;
     if (!turns.isClosed()) {
       log.error("The summarizer broke", Trace.of(fault));

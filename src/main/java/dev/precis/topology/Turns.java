@@ -14,17 +14,7 @@ import java.util.concurrent.ThreadFactory;
  */
 final class Turns implements AutoCloseable {
 
-  /** Two steps, of which only the second may wait. */
-  interface Work {
-    void prepare();
-
-    void finish();
-
-    /** A step threw, or could not be given a thread. */
-    void fail(Throwable fault);
-  }
-
-  private final Queue<Work> waiting = new ArrayDeque<>();
+  private final Queue<Attempt> waiting = new ArrayDeque<>();
   private final ExecutorService preparers;
 
   /** This pool reuses the thread that was busy last, so it keeps no more than the load needs. */
@@ -39,20 +29,20 @@ final class Turns implements AutoCloseable {
     this.free = count;
   }
 
-  void add(Work work) {
+  void add(Attempt attempt) {
     synchronized (this) {
       if (free == 0) {
-        waiting.add(work);
+        waiting.add(attempt);
         return;
       }
       free--;
     }
-    begin(work);
+    begin(attempt);
   }
 
-  /** Takes work out of the queue; false if it has had its turn. */
-  synchronized boolean drop(Work work) {
-    return waiting.remove(work);
+  /** Takes an attempt out of the queue; false if it has had its turn. */
+  synchronized boolean drop(Attempt attempt) {
+    return waiting.remove(attempt);
   }
 
   boolean isClosed() {
@@ -68,38 +58,38 @@ final class Turns implements AutoCloseable {
     finishers.shutdownNow();
   }
 
-  private void begin(Work work) {
+  private void begin(Attempt attempt) {
     Runnable finish =
         guarded(
-            work,
+            attempt,
             () -> {
-              work.finish();
+              attempt.finish();
               passTurn();
             });
     Runnable prepare =
         guarded(
-            work,
+            attempt,
             () -> {
-              work.prepare();
+              attempt.prepare();
               finishers.execute(finish);
             });
-    guarded(work, () -> preparers.execute(prepare)).run();
+    guarded(attempt, () -> preparers.execute(prepare)).run();
   }
 
-  /** Whatever goes wrong, even for want of a thread, the work ends and its turn goes on. */
-  private Runnable guarded(Work work, Runnable step) {
+  /** Whatever goes wrong, even for want of a thread, the attempt ends and its turn goes on. */
+  private Runnable guarded(Attempt attempt, Runnable step) {
     return () -> {
       try {
         step.run();
       } catch (RuntimeException | Error fault) {
-        work.fail(fault);
+        attempt.fail(fault);
         passTurn();
       }
     };
   }
 
   private void passTurn() {
-    Work next;
+    Attempt next;
     synchronized (this) {
       next = waiting.poll();
       if (next == null) {
