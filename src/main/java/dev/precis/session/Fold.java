@@ -3,7 +3,6 @@ package dev.precis.session;
 import dev.precis.message.Message;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,13 +26,6 @@ public record Fold(
     Policy policy,
     long replacedTokens,
     long budgetTokens) {
-
-  /** The size of the JSON of its messages and anchors. */
-  public long messageBytes() {
-    return Stream.concat(messages.stream(), anchors.stream())
-        .mapToLong(message -> message.json().size())
-        .sum();
-  }
 
   /** The fold of a plan, from entries that reach at least to its cut. */
   static Fold of(Plan plan, @Nullable Summary previous, List<Entry> entries, Policy policy) {

@@ -35,6 +35,8 @@ public record Plan(
    *
    * @param anchors how many of the folded messages are repeated instructions
    * @param tokensBefore what the snapshot's context weighs
+   * @param passedBytes the size of all messages before the cut, kept ones too: what an attempt
+   *     reads
    */
-  public record Taken(Tally folded, int anchors, long tokensBefore) {}
+  public record Taken(Tally folded, int anchors, long tokensBefore, long passedBytes) {}
 }

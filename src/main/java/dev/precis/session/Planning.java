@@ -63,6 +63,10 @@ record Planning(Draft draft) {
         new Plan.Taken(
             Tally.of(folded),
             (int) folded.stream().filter(Entry::anchored).count(),
-            window.tokens()));
+            window.tokens(),
+            window.entries().stream()
+                .filter(entry -> entry.seq() <= range.toSeq())
+                .mapToLong(entry -> entry.message().json().size())
+                .sum()));
   }
 }

@@ -1,7 +1,6 @@
 package dev.precis.topology;
 
 import dev.precis.session.Fold;
-import dev.precis.session.Header;
 import dev.precis.session.Job;
 import dev.precis.session.Plan;
 import dev.precis.session.Policy;
@@ -30,8 +29,6 @@ final class AsyncSummarizing implements Ticking.Stage<Emission> {
   private final Mailbox mailbox;
   private final TaskStores stores;
   private final int partition;
-  private final int recordBytes;
-  private final Positions.Partition position;
   private final Reminders reminders;
   private final Map<String, Long> pendingSince;
   private final Map<String, Ticket> tickets = new HashMap<>();
@@ -67,10 +64,8 @@ final class AsyncSummarizing implements Ticking.Stage<Emission> {
     this.mailbox = shared.mailbox();
     this.stores = TaskStores.of(context);
     this.partition = context.taskId().partition();
-    this.recordBytes = shared.layout().recordBytes();
-    this.position = shared.positions().of(partition);
     this.pendingSince = shared.metrics().pendingJobsOf(partition);
-    this.reminders = new Reminders(mailbox, partition);
+    this.reminders = new Reminders(shared, partition);
     Key.JOB.scan(stores.agenda(), (sessionId, row) -> follow(sessionId, RowFormat.job(row), null));
   }
 
@@ -92,7 +87,7 @@ final class AsyncSummarizing implements Ticking.Stage<Emission> {
       Ticket ticket = sent.ticket();
       if (isCurrent(ticket)) {
         Result result = sent.result();
-        reminders.set(ticket.sessionId, now + patience(), () -> ticket.finished(result));
+        reminders.sent(ticket.sessionId, now, () -> ticket.finished(result));
       }
     }
     reminders.sendDue(now);
@@ -108,11 +103,6 @@ final class AsyncSummarizing implements Ticking.Stage<Emission> {
         .map(ticket -> ticket.attempt)
         .filter(Objects::nonNull)
         .forEach(Attempt::withdraw);
-  }
-
-  /** Behind a backlog, a result that is late is seldom lost, and a copy makes the others later. */
-  private long patience() {
-    return Reminders.RESEND_MILLIS * (position.isCatchingUp() ? 6 : 1);
   }
 
   private void follow(String sessionId, @Nullable Job job, @Nullable Fold fold) {
@@ -137,31 +127,21 @@ final class AsyncSummarizing implements Ticking.Stage<Emission> {
       tickets.put(sessionId, ticket);
       workers
           .attemptAt(job.id(), job.attempt())
-          .ifPresentOrElse(attempt -> watch(ticket, attempt), () -> queue(ticket, job, fold));
+          .ifPresentOrElse(
+              attempt -> watch(ticket, attempt),
+              () -> queue(ticket, job.plan(), fold == null ? policyOf(sessionId) : fold.policy()));
     }
   }
 
-  private void queue(Ticket ticket, Job job, @Nullable Fold fold) {
-    if (fold != null) {
-      queue(ticket, job, fold.policy(), fold.messageBytes());
-      return;
-    }
-    Header header = Objects.requireNonNull(stores.rowsOf(ticket.sessionId).header());
-    Plan.Taken taken = job.plan().taken();
-    // The rows are not read yet. What is kept is known in tokens, but a request may be all media.
-    long kept = (taken.tokensBefore() - job.plan().replacedTokens()) * BYTES_A_TOKEN + recordBytes;
-    queue(
-        ticket,
-        job,
-        machine.policyOf(header),
-        Math.min(header.live().bytes(), taken.folded().bytes() + kept));
+  private Policy policyOf(String sessionId) {
+    return machine.policyOf(Objects.requireNonNull(stores.rowsOf(sessionId).header()));
   }
 
-  private void queue(Ticket ticket, Job job, Policy policy, long messageBytes) {
+  private void queue(Ticket ticket, Plan plan, Policy policy) {
     workers.ask(
         policy.modelRole(),
         // The summary before has tokens and no row.
-        Math.max(messageBytes, job.plan().replacedTokens() * BYTES_A_TOKEN),
+        Math.max(plan.taken().passedBytes(), plan.replacedTokens() * BYTES_A_TOKEN),
         permit -> {
           if (closed) {
             return false;

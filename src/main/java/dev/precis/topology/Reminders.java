@@ -15,6 +15,9 @@ final class Reminders {
   /** How long a record may take to come round before it is taken to be lost. */
   static final long RESEND_MILLIS = 10_000;
 
+  /** Behind a backlog, a record that is late is seldom lost, and a copy makes the others later. */
+  static final long RESEND_BEHIND_MILLIS = 60_000;
+
   /** Keeps a punctuation short when many fall due together. */
   private static final int MOST_AT_ONCE = 500;
 
@@ -23,12 +26,14 @@ final class Reminders {
 
   private final Mailbox mailbox;
   private final int partition;
+  private final Positions.Partition position;
   private final Map<String, Reminder> bySession = new HashMap<>();
   private final NavigableSet<Reminder> byTime =
       new TreeSet<>(Comparator.comparingLong(Reminder::dueAt).thenComparing(Reminder::sessionId));
 
-  Reminders(Mailbox mailbox, int partition) {
-    this.mailbox = mailbox;
+  Reminders(Shared shared, int partition) {
+    this.mailbox = shared.mailbox();
+    this.position = shared.positions().of(partition);
     this.partition = partition;
   }
 
@@ -37,6 +42,11 @@ final class Reminders {
     Reminder reminder = new Reminder(sessionId, dueAt, value);
     bySession.put(sessionId, reminder);
     byTime.add(reminder);
+  }
+
+  /** Notes a record that has just been sent, to send it again if it has no effect. */
+  void sent(String sessionId, long now, Supplier<byte[]> value) {
+    set(sessionId, now + (position.isCatchingUp() ? RESEND_BEHIND_MILLIS : RESEND_MILLIS), value);
   }
 
   void cancel(String sessionId) {
@@ -54,7 +64,7 @@ final class Reminders {
     for (int sent = 0; sent < most && !byTime.isEmpty() && byTime.first().dueAt() <= now; sent++) {
       Reminder due = byTime.first();
       mailbox.send(partition, due.sessionId(), due.value().get());
-      set(due.sessionId(), now + RESEND_MILLIS, due.value());
+      sent(due.sessionId(), now, due.value());
     }
   }
 }

@@ -41,7 +41,7 @@ final class SessionTracking implements Ticking.Stage<Signal> {
     this.position = shared.positions().of(context.taskId().partition());
     this.stores = TaskStores.of(context);
     this.trails = shared.trails().over(stores.sessions());
-    this.flushes = new Reminders(shared.mailbox(), context.taskId().partition());
+    this.flushes = new Reminders(shared, context.taskId().partition());
     Key.FLUSH.scan(
         stores.agenda(),
         (id, row) -> flushes.set(id, new Packed.Reader(row).number(), ResultFormat::flush));

@@ -10,7 +10,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.precis.message.Format;
 import dev.precis.message.Json;
+import dev.precis.message.Message;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,6 +30,22 @@ class JobTest {
 
     assertThat(scenario.seqs()).containsExactly(0L, 9L, 10L, 11L, 12L, 13L, 14L, 15L);
     assertThat(scenario.folds.get(0).messages()).isEqualTo(chat(1, 4));
+  }
+
+  @Test
+  void aPlanKnowsTheBytesThatAnAttemptReadsEvenThoseThatWeighFewTokens() {
+    Message picture =
+        Message.of(
+            Format.OPENAI,
+            Json.parse(
+                "{\"role\":\"user\",\"content\":[{\"type\":\"image_url\",\"image_url\":{\"url\":\"data:image/png;base64,"
+                    + "A".repeat(500_000)
+                    + "\"}}]}"));
+    Scenario pinned = Scenario.with("message_threshold", 10).hold().pin(picture).add(chat(1, 5));
+
+    long folded = chat(1, 3).stream().mapToLong(message -> message.json().size()).sum();
+    assertThat(pinned.effects(Effect.Schedule.class).get(0).job().plan().taken().passedBytes())
+        .isEqualTo(picture.json().size() + folded);
   }
 
   @Test
