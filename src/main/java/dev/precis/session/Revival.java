@@ -3,7 +3,6 @@ package dev.precis.session;
 import dev.precis.message.BadInputException;
 import dev.precis.message.Weight;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * Begins a session from its image. The messages go through {@link Intake} again, so the header is
@@ -78,10 +77,14 @@ final class Revival {
     RecentIds recent = new RecentIds();
     for (Entry entry :
         entries.subList(Math.max(0, entries.size() - RecentIds.WINDOW), entries.size())) {
-      Optional.ofNullable(entry.origin().eventId())
-          .map(Digest::brief)
-          .filter(id -> draft.remember(id, recent))
-          .ifPresent(recent::add);
+      String eventId = entry.origin().eventId();
+      if (eventId == null) {
+        continue;
+      }
+      long id = Digest.brief(eventId);
+      if (draft.remember(id, recent)) {
+        recent.add(id);
+      }
     }
   }
 

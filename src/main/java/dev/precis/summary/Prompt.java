@@ -100,8 +100,10 @@ record Prompt(String instructions, List<String> pieces) {
   /** Neither test reads a text of Latin-1 one character at a time, once it is compiled. */
   private static boolean isSendable(String text) {
     for (int i = 0; i < text.length(); i++) {
-      if (Character.isSurrogate(text.charAt(i))
-          && !Character.isSurrogatePair(text.charAt(i), Ascii.at(text, ++i))) {
+      char c = text.charAt(i);
+      if (Character.isSurrogate(c)
+          && !Character.isSurrogatePair(c, Ascii.at(text, i + 1))
+          && !Character.isSurrogatePair(Ascii.at(text, i - 1), c)) {
         return false;
       }
     }
