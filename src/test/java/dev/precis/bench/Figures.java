@@ -62,17 +62,26 @@ record Figures(
 
   static void awaitEnd(Trial trial, Contender contender, long events) throws InterruptedException {
     Instant limit = Instant.now().plus(Duration.ofMinutes(10));
+    assertThat(endsBy(limit, trial, contender, events)).as("the run ends").isTrue();
+  }
+
+  /** Waits until all is committed and no job is left; false if the limit comes first. */
+  static boolean endsBy(Instant limit, Trial trial, Contender contender, long events)
+      throws InterruptedException {
     long start = System.nanoTime();
     for (long done = trial.committed();
         done < events || !contender.isIdle();
         done = trial.committed()) {
-      assertThat(Instant.now()).as("the run ends").isBefore(limit);
+      if (Instant.now().isAfter(limit)) {
+        return false;
+      }
       // Asking costs CPU, so it is done seldom until the end is near.
       long millis = (System.nanoTime() - start) / 1_000_000;
       long millisLeft = millis * (events - done) / Math.max(done, 1);
       Thread.sleep(
           Math.max(Math.max(15, millis / 1_000), Math.min(millisLeft / 3, done == 0 ? 50 : 500)));
     }
+    return true;
   }
 
   /** The least of three, since the JVM skips a collection while lz4 is at work. */

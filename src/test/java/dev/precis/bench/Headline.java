@@ -8,6 +8,7 @@ import dev.precis.message.Json;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -48,12 +49,7 @@ final class Headline {
     contenders.put("pass_through", PassThrough::new);
     long events = load(servers, fleet, "headline", SESSIONS, MESSAGES_EACH);
 
-    // Twice, since each undoes some of what was compiled of Streams for the one before.
-    for (int pass = 0; pass < 2; pass++) {
-      for (Function<Trial, Contender> contender : contenders.values()) {
-        warmUp(servers, "headline", contender, events);
-      }
-    }
+    warmUp(servers, "headline", events, contenders.values());
 
     Map<String, List<Figures>> runs = new LinkedHashMap<>();
     List<String> order = new ArrayList<>(contenders.keySet());
@@ -87,17 +83,26 @@ final class Headline {
         .putPOJO("runs", runs);
   }
 
-  /** Runs a topology over an input three times, or for half a minute if that is less. */
+  /** Each topology has two turns, since it undoes some of what was compiled for the one before. */
   static void warmUp(
+      Servers servers, String input, long events, Collection<Function<Trial, Contender>> contenders)
+      throws IOException, InterruptedException {
+    for (int turn = 0; turn < 2; turn++) {
+      for (Function<Trial, Contender> contender : contenders) {
+        runAWhile(servers, input, contender, events);
+      }
+    }
+  }
+
+  /** Runs a topology over an input three times, or for half a minute if that is less. */
+  private static void runAWhile(
       Servers servers, String input, Function<Trial, Contender> contender, long events)
       throws IOException, InterruptedException {
     Instant end = Instant.now().plusSeconds(30);
     for (int runs = 0; runs < 3 && Instant.now().isBefore(end); runs++) {
       try (Trial trial = new Trial(servers, input);
           Contender running = contender.apply(trial)) {
-        while (Instant.now().isBefore(end) && (trial.committed() < events || !running.isIdle())) {
-          Thread.sleep(200);
-        }
+        Figures.endsBy(end, trial, running, events);
       }
     }
   }

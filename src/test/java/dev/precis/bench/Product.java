@@ -27,18 +27,13 @@ final class Product implements Contender {
   }
 
   int pendingJobs() {
-    return service
-        .sessions()
-        .jobs(IntStream.range(0, trial.layout.partitions()).boxed().toList())
-        .size();
+    return jobsByPartition().sum();
   }
 
   @Override
   public boolean isIdle() {
     service.throwIfDead();
-    // Asking costs CPU, so it stops at the first partition with a job.
-    return IntStream.range(0, trial.layout.partitions())
-        .allMatch(partition -> service.sessions().jobs(List.of(partition)).isEmpty());
+    return jobsByPartition().allMatch(jobs -> jobs == 0);
   }
 
   @Override
@@ -50,6 +45,12 @@ final class Product implements Contender {
     assertThat(trial.count(trial.topics().archive(), Product::endsASnapshot))
         .isEqualTo(compactions);
     return compactions;
+  }
+
+  /** Asking costs CPU, so a partition is asked only when the stream gets to it. */
+  private IntStream jobsByPartition() {
+    return IntStream.range(0, trial.layout.partitions())
+        .map(partition -> service.sessions().jobs(List.of(partition)).size());
   }
 
   private boolean isFailure(byte[] value) {

@@ -34,7 +34,7 @@ final class Scaling {
   static void longSessions(Servers servers, Fleet fleet, ObjectNode report)
       throws IOException, InterruptedException {
     long events = Headline.load(servers, fleet, "long", LONG_SESSIONS, LONGEST_SESSION);
-    warmUp(servers, "long", events);
+    Headline.warmUp(servers, "long", events, List.of(Product::new));
     Figures large =
         run(
             servers,
@@ -52,7 +52,7 @@ final class Scaling {
   static void manySessions(Servers servers, Fleet fleet, ObjectNode report)
       throws IOException, InterruptedException {
     long few = Headline.load(servers, fleet, "few", Headline.SESSIONS, MESSAGES_OF_MANY);
-    warmUp(servers, "few", few);
+    Headline.warmUp(servers, "few", few, List.of(Product::new));
 
     // Each session is owed one timed flush, and the short run would end before any was due.
     String unflushed = "archive.flush_interval=1h";
@@ -131,13 +131,6 @@ final class Scaling {
     } finally {
       servers.deleteTopics(input);
     }
-  }
-
-  /** On two busy cores, the compiler needs about a minute to finish with a topology. */
-  private static void warmUp(Servers servers, String input, long events)
-      throws IOException, InterruptedException {
-    Headline.warmUp(servers, input, Product::new, events);
-    Headline.warmUp(servers, input, Product::new, events);
   }
 
   private static Figures run(Servers servers, String input, long events, String... settings)
