@@ -116,6 +116,8 @@ public final class KafkaSettings {
     properties.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, -1);
     properties.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 50);
     properties.put(StreamsConfig.POLL_MS_CONFIG, 10);
+    // A task that has just started is not read until the fetch for the others has run out.
+    properties.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 100);
     properties.put(ConsumerConfig.RECEIVE_BUFFER_CONFIG, SIZED_BY_THE_SYSTEM);
     // With Kafka's 45 seconds, a dead instance's sessions would wait that long for a new owner.
     properties.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 10_000);
