@@ -48,6 +48,10 @@ public final class Memory {
   private static final Duration CALL = Duration.ofSeconds(1);
   private static final Duration PATIENCE = Duration.ofMinutes(30);
   private static final long MOST_RESIDENT_MB = 1_500;
+
+  /** A model role's jobs may hold a quarter of the heap. */
+  private static final long JOBS_BUDGET_MB = 128;
+
   private static final Topics TOPICS = Topics.DEFAULT;
 
   private final Servers servers;
@@ -86,6 +90,8 @@ public final class Memory {
         CappedPrecis precis =
             new CappedPrecis(
                 servers.folder,
+                // Else the collector takes the rest of its heap at some time, in any phase.
+                List.of("-Xms512m", "-XX:+AlwaysPreTouch"),
                 "run",
                 "--set=kafka.bootstrap.servers=" + servers.broker,
                 "--set=kafka.state.dir=" + servers.folder.resolve("state"),
@@ -111,12 +117,23 @@ public final class Memory {
 
   private void measure() throws IOException, InterruptedException {
     long loaded = load().peakResidentMb();
+    long liveBefore = liveHeapMb("load");
     long duringOutage = outage().peakResidentMb();
+    long liveAfter = liveHeapMb("outage");
     long duringDrain = drain().peakResidentMb();
 
     assertThat(precis.metric("precis_dead_letters_total")).as("dead letters").isZero();
     assertThat(List.of(loaded, duringOutage, duringDrain)).allMatch(mb -> mb < MOST_RESIDENT_MB);
     assertThat(duringOutage).as("MB resident in the outage").isLessThan(loaded * 105 / 100);
+    assertThat(liveAfter - liveBefore)
+        .as("MB of heap that waiting jobs hold")
+        .isLessThan(JOBS_BUDGET_MB);
+  }
+
+  private long liveHeapMb(String afterPhase) throws IOException, InterruptedException {
+    long live = precis.liveHeapBytes() / 1_000_000;
+    report.withObjectProperty(afterPhase).put("live_heap_mb", live);
+    return live;
   }
 
   private MemorySamples load() throws IOException, InterruptedException {

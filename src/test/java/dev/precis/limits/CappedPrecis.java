@@ -23,13 +23,21 @@ public final class CappedPrecis implements AutoCloseable {
 
   /** Starts a command, with all that it prints going to a file in {@code folder}. */
   public CappedPrecis(Path folder, String... arguments) throws IOException, InterruptedException {
+    this(folder, List.of(), arguments);
+  }
+
+  /** The same, with more options for the JVM. */
+  public CappedPrecis(Path folder, List<String> options, String... arguments)
+      throws IOException, InterruptedException {
     List<String> command = new ArrayList<>(List.of(launcherIn(folder).toString()));
     command.addAll(List.of(arguments));
     output = Files.createTempFile(folder, arguments[0], ".log");
     ProcessBuilder builder =
         new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(output.toFile());
     builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
-    builder.environment().put("JAVA_OPTS", "-Xmx512m -XX:+ExitOnOutOfMemoryError");
+    builder
+        .environment()
+        .put("JAVA_OPTS", "-Xmx512m -XX:+ExitOnOutOfMemoryError " + String.join(" ", options));
     process = builder.start();
     Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
   }
@@ -73,6 +81,14 @@ public final class CappedPrecis implements AutoCloseable {
         .filter(line -> line.startsWith(start))
         .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
         .sum();
+  }
+
+  /** What is on the heap just after a full collection. */
+  public long liveHeapBytes() throws IOException, InterruptedException {
+    String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+    Process collection = new ProcessBuilder(jcmd, Long.toString(process.pid()), "GC.run").start();
+    assertThat(collection.waitFor()).as("jcmd's exit code").isZero();
+    return (long) metric("jvm_gc_live_data_size_bytes");
   }
 
   /** As Linux counts it. */
