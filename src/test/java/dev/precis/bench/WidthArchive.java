@@ -13,6 +13,7 @@ import dev.precis.cli.Main;
 import dev.precis.cli.Terminal;
 import dev.precis.connect.SinkProgress;
 import dev.precis.embedded.ConnectWorker;
+import dev.precis.limits.CappedPrecis;
 import dev.precis.message.Conversation;
 import dev.precis.message.Format;
 import dev.precis.message.Json;
@@ -20,6 +21,7 @@ import dev.precis.testing.SeaweedFs;
 import dev.precis.testing.Stack;
 import dev.precis.topology.KafkaSettings;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,7 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The rows for the sink, and for the commands, which run in this process. */
+/** The rows for the sink, and for the commands, which run in this process unless a row says not. */
 record WidthArchive(WidthRun run) {
 
   void compact() throws Exception {
@@ -41,15 +43,32 @@ record WidthArchive(WidthRun run) {
                       Json.of(Conversation.of(format, script).writeTo(Json.object().put("id", id)))
                           .toString()));
       Path file = Files.write(run.folder.resolve(format.label() + ".jsonl"), lines);
-      List<JsonNode> printed =
-          run.median("compact, " + format.label(), () -> command("compact", file.toString()));
-      assertThat(printed).hasSize(run.sessions);
-      for (JsonNode session : printed) {
-        assertThat(session.path("outcomes").findValuesAsText("kind"))
-            .doesNotContain("failed")
-            .filteredOn("compacted"::equals)
-            .hasSizeGreaterThanOrEqualTo(run.messages / 60);
-      }
+      String row = "compact, " + format.label();
+      check(run.median(row, () -> command("compact", file.toString())));
+      check(run.median(row + ", in a new JVM", () -> launched("compact", file.toString())));
+    }
+  }
+
+  private void check(List<JsonNode> compacted) {
+    assertThat(compacted).hasSize(run.sessions);
+    for (JsonNode session : compacted) {
+      assertThat(session.path("outcomes").findValuesAsText("kind"))
+          .doesNotContain("failed")
+          .filteredOn("compacted"::equals)
+          .hasSizeGreaterThanOrEqualTo(run.messages / 60);
+    }
+  }
+
+  /** The JSON that a command prints, run through the distribution's launcher. */
+  private List<JsonNode> launched(String... arguments) throws IOException, InterruptedException {
+    try (CappedPrecis precis = new CappedPrecis(run.folder, arguments)) {
+      assertThat(precis.awaitExit()).as(precis::printed).isZero();
+      return precis
+          .printed()
+          .lines()
+          .filter(line -> line.startsWith("{"))
+          .map(Json::parse)
+          .toList();
     }
   }
 
