@@ -35,8 +35,12 @@ public record Plan(
    *
    * @param anchors how many of the folded messages are repeated instructions
    * @param tokensBefore what the snapshot's context weighs
-   * @param passedBytes the size of all messages before the cut, kept ones too: what an attempt
-   *     reads
+   * @param keptBytes the size of the messages before the cut that stay
    */
-  public record Taken(Tally folded, int anchors, long tokensBefore, long passedBytes) {}
+  public record Taken(Tally folded, int anchors, long tokensBefore, long keptBytes) {
+    /** The size of all that an attempt reads. */
+    public long passedBytes() {
+      return folded.bytes() + keptBytes;
+    }
+  }
 }

@@ -64,9 +64,6 @@ record Planning(Draft draft) {
             Tally.of(folded),
             (int) folded.stream().filter(Entry::anchored).count(),
             window.tokens(),
-            window.entries().stream()
-                .filter(entry -> entry.seq() <= range.toSeq())
-                .mapToLong(entry -> entry.message().json().size())
-                .sum()));
+            Tally.of(draft.entries(recipe, range.toSeq())).bytes()));
   }
 }
