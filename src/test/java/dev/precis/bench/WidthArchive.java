@@ -34,6 +34,8 @@ import java.util.Set;
 record WidthArchive(WidthRun run) {
 
   void compact() throws Exception {
+    // The first launch unpacks the distribution.
+    launched("--version");
     for (Format format : WidthRun.FORMATS) {
       List<String> lines = new ArrayList<>();
       run.scripts("file", format)
