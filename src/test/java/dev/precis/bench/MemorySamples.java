@@ -24,7 +24,7 @@ final class MemorySamples {
   void take() throws IOException, InterruptedException {
     Thread.sleep(1_000 - elapsed().toMillisPart());
     long residentNow = precis.residentBytes() / 1_000_000;
-    long heapNow = (long) precis.metric("jvm_memory_used_bytes{area=\"heap\"") / 1_000_000;
+    long heapNow = precis.heapBytes() / 1_000_000;
     long jobsNow = (long) precis.metric("precis_jobs_pending");
     resident.accept(residentNow);
     heap.accept(heapNow);

@@ -83,12 +83,22 @@ public final class CappedPrecis implements AutoCloseable {
         .sum();
   }
 
-  /** What is on the heap just after a full collection. */
+  /** The least after three collections, since the JVM skips one while lz4 is at work. */
   public long liveHeapBytes() throws IOException, InterruptedException {
     String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
-    Process collection = new ProcessBuilder(jcmd, Long.toString(process.pid()), "GC.run").start();
-    assertThat(collection.waitFor()).as("jcmd's exit code").isZero();
-    return (long) metric("jvm_gc_live_data_size_bytes");
+    long least = Long.MAX_VALUE;
+    for (int collections = 0; collections < 3; collections++) {
+      Process collection = new ProcessBuilder(jcmd, Long.toString(process.pid()), "GC.run").start();
+      assertThat(collection.waitFor()).as("jcmd's exit code").isZero();
+      least = Math.min(least, heapBytes());
+    }
+    return least;
+  }
+
+  public long heapBytes() {
+    long used = (long) metric("jvm_memory_used_bytes{area=\"heap\"");
+    assertThat(used).as("the heap's metric").isPositive();
+    return used;
   }
 
   /** As Linux counts it. */
