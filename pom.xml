@@ -23,6 +23,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.test.skip>false</maven.test.skip>
     <test.jvm>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseParallelGC</test.jvm>
+    <!-- Tests with servers wait for half of their time, so two JVMs share the classes. -->
+    <forkCount>2</forkCount>
     <kafka.version>4.4.0</kafka.version>
     <avro.version>1.12.2</avro.version>
     <langchain4j.version>1.24.0</langchain4j.version>

@@ -2,10 +2,10 @@ package dev.precis.testing;
 
 import static org.awaitility.Awaitility.await;
 
+import dev.precis.embedded.Loopback;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
+import java.lang.ProcessBuilder.Redirect;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -45,10 +45,7 @@ public final class Registry {
   }
 
   private static Registry start() throws IOException {
-    int port;
-    try (ServerSocket free = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
-    }
+    int port = Loopback.freePort(0);
     Process process =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -60,7 +57,7 @@ public final class Registry {
                 "-jar",
                 runner().toString())
             .redirectErrorStream(true)
-            .redirectOutput(LOG.toFile())
+            .redirectOutput(Redirect.appendTo(LOG.toFile()))
             .start();
     Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
     String url = "http://127.0.0.1:" + port + "/apis/ccompat/v6";
